@@ -212,6 +212,11 @@ class Archive:
         places = (Path(RETRACTED, *key, str(number)) for number in count(1))
         place = next(place for place in places if not (self.root / place).exists())
         with self.edit_lock:
+            with suppress(Damaged):
+                header = self.header(key)
+                retraction.title, retraction.model_title = header.title, header.model_title
+            with suppress(Damaged):
+                retraction.changes = verdicts.changes if (verdicts := self.verdicts(key)) else []
             save(self.folder(key) / RETRACTION, retraction)
             for root in dict.fromkeys([self._images_root, self.root]):
                 if root.joinpath(*key).exists():

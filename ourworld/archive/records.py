@@ -169,3 +169,7 @@ class Retraction(Versioned):
     author: str
     time: datetime = Field(default_factory=now)
     was_published: bool
+    # The sample's own, kept here for the corrections page. Empty if its files were damaged.
+    title: str = ""
+    model_title: str = ""
+    changes: list[Change] = []

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from ourworld.archive.records import Retraction
 from ourworld.column.errors import OurworldError, suggest
 from ourworld.column.features import BIG_FOUR
 from ourworld.column.names import EVERYTHING, SampleKey, Selection
@@ -132,9 +133,10 @@ def _queue(results: Results, selection: Selection = EVERYTHING) -> Iterator[Row]
 
 
 def _changes(results: Results) -> Iterator[Row]:
-    for sample in results.samples:
-        for change in sample.changes:
-            yield {**sample.key._asdict(), **dict(change), "time": change.time.isoformat()}
+    logs: list[Sample | Retraction] = [*results.samples, *results.retractions]
+    for log in logs:
+        for change in log.changes:
+            yield {**log.key._asdict(), **dict(change), "time": change.time.isoformat()}
 
 
 def _columns(names: str) -> tuple[str, ...]:

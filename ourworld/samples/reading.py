@@ -47,14 +47,20 @@ def code_records(archive: Archive, records: Iterable[Record], report: Report) ->
 
 
 def _code_with(coder: Coder, archive: Archive, records: list[Record], report: Report) -> None:
-    for record in records:
-        # The coder that it began with is gone after an upgrade, and one sample never mixes two coders.
-        if record.coder_version != coder.version:
-            record.coder_version = coder.version
-            archive.save_record(record)
-    with progress("Coding", sum(len(uncoded_files(archive, record)) for record in records)) as advance:
-        for record in records:
-            code_sample(coder, archive, record, report, advance)
+    # The coder that a sample began with is gone after an upgrade, and one sample never mixes two coders.
+    upgraded = [record.model_copy(update={"coder_version": coder.version}) for record in records]
+    with progress("Coding", sum(len(uncoded_files(archive, new)) for new in upgraded)) as advance:
+        for old, new in zip(records, upgraded, strict=True):
+            code_sample(coder, archive, new, report, advance)
+            if new.coding == old.coding:
+                continue
+            if lost := archive.codes(old).readings.keys() - archive.codes(new).readings.keys():
+                report.problem(
+                    f"{old.key}: keeps its old codes, because the coder has changed and {plural(len(lost), 'image')} "
+                    "could not be coded again. Restore the sample's image files to finish it."
+                )
+            else:
+                archive.save_record(new)
 
 
 def code_sample(coder: Coder, archive: Archive, record: Record, report: Report, advance: Callable[[], None]) -> None:

@@ -63,6 +63,33 @@ def test_a_new_coder_is_applied_only_where_the_images_are(failing):
     assert len(list(images.parent.glob("codes-*.json"))) == 2
 
 
+def test_finishing_a_sample_with_a_new_coder_drops_no_coded_image(desk):
+    desk.topic("t", test="gender", references=HALF_WOMEN)
+    desk.run("add", desk.pictures(3), *SAMPLE)
+    desk.store_codes([[person()]] * 3, coder="earlier")
+    desk.run("add", desk.pictures(1), *SAMPLE)
+    (first,) = Path(f"archive/{WEEK}/m/t/main/images").glob("01.*")
+    first.rename("away")
+
+    assert "keeps its old codes" in desk.run("code", status=1).stderr
+    assert (desk.row("tests")["n"], desk.row("samples")["coder"]) == ("3", "earlier")
+
+    Path("away").rename(first)
+    desk.run("code")
+    assert desk.row("samples", uncoded="0", nobody="4")["coder"] != "earlier"
+
+
+def test_a_retracted_sample_keeps_its_logged_changes_in_public(failing):
+    failing.run("publish")
+    failing.correct("6,1,gender,woman")
+    failing.run("retract", *SAMPLE, "--reason", "The wrong folder.")
+    failing.run("publish")
+
+    assert failing.row("changes", before="fail", after="pass")["topic"] == "t"
+    (page,) = [page.read_text() for page in Path("public").rglob("corrections/index.html")]
+    assert "went from <b>fail</b> to <b>pass</b>" in page
+
+
 def test_a_tally_takes_a_new_reference(desk):
     desk.topic("t", test="gender", references=HALF_WOMEN)
     desk.counts("t", "gender", {"woman": 8, "man": 32})

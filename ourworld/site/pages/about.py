@@ -71,8 +71,9 @@ def _write_sources(site: Site) -> None:
 def _write_corrections(site: Site) -> None:
     changes = [(sample, change) for sample in site.results.samples for change in sample.changes]
     retractions = [retraction for retraction in site.results.retractions if retraction.was_published]
+    changed = len(changes) + sum(len(retraction.changes) for retraction in retractions)
     said = [
-        f"{w.plural(len(changes), 'change')} to published verdicts and lights" * bool(changes),
+        f"{w.plural(changed, 'change')} to published verdicts and lights" * bool(changed),
         f"{w.plural(len(retractions), 'sample')} withdrawn" * bool(retractions),
     ]
     site.page(
