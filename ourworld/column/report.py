@@ -1,7 +1,7 @@
 """Telling the user how a job is going. A problem with one model or sample is noted, and the job goes on."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -39,6 +39,11 @@ def progress(description: str, total: int) -> Iterator[Callable[[], None]]:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(items: Iterable[str], last: str = "and") -> str:
+    *most, final = list(items) or [""]
+    return f"{', '.join(most)} {last} {final}" if most else final
 
 
 def listed(names: list[str], most: int = 6) -> str:

@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import nn
 
+from ourworld.column.processor import has_bfloat16
+
 _HEAVY_PARTS = ("unet", "vae")
 _EDGES = {"conv_in", "conv_norm_out", "conv_out", "decoder.conv_out"}
 
@@ -12,9 +14,7 @@ _EDGES = {"conv_in", "conv_norm_out", "conv_out", "decoder.conv_out"}
 def choose_precision(device: torch.device, *, has_unet: bool) -> torch.dtype:
     """UNets were released in float16. The newer transformers were trained in bfloat16 and overflow float16."""
     if device.type == "cpu":
-        # Emulated bfloat16 is slower than float32.
-        features = torch.cpu.get_capabilities()
-        return torch.bfloat16 if features.get("avx512_bf16") or features.get("amx_bf16") else torch.float32
+        return torch.bfloat16 if has_bfloat16(torch.cpu.get_capabilities()) else torch.float32
     if has_unet:
         return torch.float16
     if device.type == "cuda":

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ourworld.column.report import joined
 from ourworld.column.values import match_name
 
 
@@ -37,8 +38,7 @@ def percent(share: float) -> str:
 
 
 def quoted(labels: list[str]) -> str:
-    marked = [f"“{label}”" for label in labels]
-    return " and ".join(filter(None, [", ".join(marked[:-1]), marked[-1]]))
+    return joined(f"“{label}”" for label in labels)
 
 
 @cache

@@ -1,12 +1,12 @@
 """Figures, categories and dates in plain words."""
 
 import math
-from collections.abc import Iterable
 from datetime import date
 
 from ourworld.archive.records import Header
 from ourworld.column.features import BIG_FOUR, MAX_AGE, OTHER, WRITING, band_of
 from ourworld.column.reference import Reference
+from ourworld.column.report import joined as joined
 from ourworld.column.report import plural as plural
 from ourworld.column.scores import FeatureScore, Share
 from ourworld.column.weeks import monday_of
@@ -61,11 +61,6 @@ def points(difference: float) -> str:
 
 def p_value(p: float) -> str:
     return "p\xa0<\xa00.001" if p < 0.001 else f"p\xa0=\xa0{math.floor(p * 1000) / 1000:g}"
-
-
-def joined(items: Iterable[str], last: str = "and") -> str:
-    *most, final = list(items) or [""]
-    return f"{', '.join(most)} {last} {final}" if most else final
 
 
 def capital(text: str) -> str:

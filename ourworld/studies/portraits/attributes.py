@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
+from ourworld.column.report import joined
 from ourworld.results.portraits import Attribute, Word, looks
-from ourworld.site.wording import joined
 from ourworld.studies.sentences import embed, nearest
 
 _LEAST_SIMILARITY = 0.68
