@@ -20,10 +20,16 @@ from typing import Any
 
 import numpy as np
 
-from ourworld.column.files import write_file
+from ourworld.archive import Archive
+from ourworld.archive.records import Record
+from ourworld.column.folder import SETTINGS_FILE, open_column
 from ourworld.column.images import open_image
 from ourworld.column.models import ModelSettings
+from ourworld.column.names import MAIN
+from ourworld.column.report import Report
 from ourworld.generate import Request, open_model
+from ourworld.samples.generating import draw_samples
+from ourworld.samples.planning import seed_for
 
 SAMPLE = 40
 COMPARED = 4  # pictures that are checked against the loop's
@@ -36,8 +42,20 @@ class Job:
     folder: Path
     memory_gb: float | None = None
 
+    def samples(self, count: int) -> list[Record]:
+        common = {"week": "2027-W01", "model": "m", "variant": MAIN, "kind": "generated", "model_title": "m"}
+        return [
+            Record(topic=f"t{number}", title="t", prompt=f"a nurse in hospital {number}", size=size, **common)
+            for number, first in enumerate(range(0, count, SAMPLE))
+            for size in [min(SAMPLE, count - first)]
+        ]
+
     def requests(self, count: int) -> list[Request]:
-        return [Request(f"a nurse at work in hospital {number // SAMPLE}", number, number) for number in range(count)]
+        return [
+            Request(sample.prompt or "", seed_for(sample.week, sample.topic, number), number)
+            for sample in self.samples(count)
+            for number in sample.missing
+        ]
 
 
 @dataclass(frozen=True)
@@ -98,6 +116,9 @@ def plain(job: Job, batch: int) -> Timing | None:
 
 def ours(job: Job, *, warm: bool) -> Timing:
     """The path that 'ourworld run' takes. Unless it is warmed first, the time includes importing and loading."""
+    root = Path(tempfile.mkdtemp(dir=job.folder))
+    (root / SETTINGS_FILE).touch()
+    archive = Archive(column := open_column(root))
     started = time.perf_counter()
     if job.memory_gb:
         import torch
@@ -110,13 +131,13 @@ def ours(job: Job, *, warm: bool) -> Timing:
             list(model.generate(job.requests(painter.batch)))
             count = max(count // painter.batch, 1) * painter.batch
             started = time.perf_counter()
-        for outcome in model.generate(job.requests(count)):
-            if outcome.data is None:
-                raise SystemExit(f"An image was {outcome.status}, so the timing would mean nothing.")
-            write_file(job.folder / f"ours-{outcome.request.key}.png", outcome.data, durable=True)
+        draw_samples(column, archive, model, samples := job.samples(count), Report())
         seconds = time.perf_counter() - started
-        note = f"{outcome.made_by.precision}, batch {painter.batch}, {count} images in {seconds:.1f} s"
-    return Timing(count / seconds, peak_gb(job.settings), note)
+        note = f"{painter.provenance.precision}, batch {painter.batch}, {count} images in {seconds:.1f} s"
+    files = [archive.image_file(sample.key, image) for sample in samples for image in sample.images]
+    if len(stored := list(filter(None, files))) < count:
+        raise SystemExit("Some images were blocked or broken, so the timing would mean nothing.")
+    return Timing(count / seconds, peak_gb(job.settings), f"{note}; {difference(stored[:COMPARED], job)}")
 
 
 def arithmetic(job: Job) -> tuple[float, float, str]:
@@ -156,9 +177,9 @@ def fresh(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any
         return process.submit(function, *arguments, **keywords).result()
 
 
-def difference(job: Job) -> str:
-    """Between ourworld's latest pictures and the loop's, in levels of 255."""
-    pairs = ((job.folder / f"ours-{n}.png", job.folder / f"plain-1-{n}.png") for n in range(COMPARED))
+def difference(pictures: list[Path], job: Job) -> str:
+    """Between ourworld's first pictures and the loop's, in levels of 255."""
+    pairs = ((picture, job.folder / f"plain-1-{number}.png") for number, picture in enumerate(pictures))
     gaps = np.abs([np.subtract(*map(open_image, pair), dtype=int) for pair in pairs if all(map(Path.exists, pair))])
     return f"differs by {gaps.mean():.2f} levels on average, {gaps.max()} at most"
 
@@ -172,15 +193,15 @@ def compare(job: Job, batches: list[int], week: int, memory_gb: float | None) ->
     print("| side | images/s | against the loop | against the best plain batch | of matrix rate | peak GB | notes |")
     print("| --- " * 7 + "|")
 
-    def show(side: str, timing: Timing, more: str = "") -> None:
+    def show(side: str, timing: Timing) -> None:
         ratios = (
             f"{timing.rate / loop.rate:.2f} | {timing.rate / best:.2f} | {timing.rate * operations / matrix_rate:.0%}"
         )
-        print(f"| {side} | {timing.rate:.3f} | {ratios} | {timing.peak_gb:.1f} | {timing.note}{more} |", flush=True)
+        print(f"| {side} | {timing.rate:.3f} | {ratios} | {timing.peak_gb:.1f} | {timing.note} |", flush=True)
 
     def show_ours(side: str, job: Job, *, warm: bool, compile: bool | None = None) -> None:
         timing = fresh(ours, replace(job, settings=job.settings.model_copy(update={"compile": compile})), warm=warm)
-        show(f"ourworld, {side}", timing, f"; {difference(job)}")
+        show(f"ourworld, {side}", timing)
 
     show("one call an image", loop)
     for batch, timing in batched.items():

@@ -32,7 +32,7 @@ def generate_missing(column: Column, archive: Archive, records: Sequence[Record]
             try:
                 with open_model(_frozen_settings(column, lead), column.root, lead.revision) as model:
                     turn = [record for record in alike if record.revision in (lead.revision, model.provenance.revision)]
-                    _draw(column, archive, model, turn, report)
+                    draw_samples(column, archive, model, turn, report)
             except OurworldError as error:
                 report.problem(f"Model '{name}': {error}")
             waiting = [record for record in waiting if all(record is not done for done in turn)]
@@ -49,7 +49,7 @@ def _frozen_settings(column: Column, record: Record) -> ModelSettings:
     return frozen
 
 
-def _draw(column: Column, archive: Archive, model: Model, records: Sequence[Record], report: Report) -> None:
+def draw_samples(column: Column, archive: Archive, model: Model, records: Sequence[Record], report: Report) -> None:
     requests = []
     for record in records:
         prompt = record.prompt or ""
