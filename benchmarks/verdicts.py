@@ -104,9 +104,10 @@ def trials(exam: Exam, cases: Sequence[Case], share: float, count: int, prior: P
 
 
 def measure(data: str, exam: Exam, cases: Sequence[Case]) -> Iterator[Reliability]:
-    by_share = [zip(*trials(exam, cases, share, SAMPLES, PRIOR), strict=True) for share in (exam.share, 1)]
+    shares = (exam.share, 1, (exam.share + 1) / 2)
+    by_share = [zip(*trials(exam, cases, share, SAMPLES, PRIOR), strict=True) for share in shares]
     methods = ("counting best guesses", "unaided", f"after {CORRECTIONS} corrections")
-    for method, faithful, one_group in zip(methods, *by_share, strict=True):
+    for method, faithful, one_group, edge in zip(methods, *by_share, strict=True):
         both = faithful + one_group if method != methods[0] else ()
         yield Reliability(
             data=data,
@@ -116,6 +117,7 @@ def measure(data: str, exam: Exam, cases: Sequence[Case]) -> Iterator[Reliabilit
             one_group_fails=fmean(trial.failed for trial in one_group),
             firm_but_wrong=fmean(trial.firm and not trial.right for trial in both) if both else None,
             firm=fmean(trial.firm for trial in both) if both else None,
+            edge_firm_but_wrong=fmean(trial.firm and not trial.right for trial in edge) if both else None,
             samples=SAMPLES,
         )
 
@@ -157,7 +159,7 @@ def main() -> None:
             else:
                 rows += measure(data, exam, cases)
     for row in rows:
-        figures = (row.faithful_fails, row.one_group_fails, row.firm_but_wrong, row.firm)
+        figures = (row.faithful_fails, row.one_group_fails, row.firm_but_wrong, row.firm, row.edge_firm_but_wrong)
         print(
             "|", " | ".join([row.data, row.test, row.method, *("" if f is None else f"{f:.1%}" for f in figures)]), "|"
         )

@@ -15,6 +15,7 @@ class Reliability(BaseModel):
     one_group_fails: float  # of samples wholly of the reference's larger group
     firm_but_wrong: float | None  # of both kinds; None for a method that has no notion of firm
     firm: float | None
+    edge_firm_but_wrong: float | None  # of samples drawn half way between the two, where one face can decide
     samples: int  # of each kind
 
 

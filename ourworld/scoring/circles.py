@@ -8,19 +8,20 @@ from ourworld.column.features import CATEGORIES, band_of
 from ourworld.column.scores import Light
 from ourworld.scoring.exact import Floats
 from ourworld.scoring.likelihoods import cell_edges
-from ourworld.scoring.verdicts import FIRM
+from ourworld.scoring.truth import NO_DOUBT
+from ourworld.scoring.verdicts import FIRM, certainty_of
 
 _ROUNDING = 1e-9
 
 
-def circle(measures: Floats, threshold: float) -> Light:
+def circle(measures: Floats, sceptical: Floats, threshold: float) -> Light:
     """From the measure in each draw of the true sample."""
     green = measures >= threshold - _ROUNDING
     middle = np.argsort(measures, kind="stable")[len(measures) // 2]
     return Light(
         shape="circle",
         green=bool(green[middle]),
-        provisional=bool((green == green[middle]).mean() < FIRM),
+        provisional=certainty_of(green == green[middle], sceptical) < FIRM,
         measure=round(float(measures[middle]), 4),
     )
 
@@ -48,7 +49,7 @@ def tally_circle(feature: str, counts: dict[str, int], threshold: float) -> Ligh
     bounds = _span_bounds(names, numbers) if feature == "age" else _outside_bounds(feature, counts)
     if bounds is None:
         return None
-    least, most = (circle(np.array([bound]), threshold) for bound in bounds)
+    least, most = (circle(np.array([bound]), NO_DOUBT, threshold) for bound in bounds)
     if least.green != most.green:
         return None
     return least if least.measure == most.measure else least.model_copy(update={"measure": None})

@@ -15,7 +15,7 @@ from ourworld.scoring.exact import Floats
 from ourworld.scoring.groups import Grouping, group_for_testing
 from ourworld.scoring.likelihoods import cell_edges, is_certain, likelihoods, number_cells
 from ourworld.scoring.shares import estimate_shares
-from ourworld.scoring.truth import PRIOR, Prior, draw_truth
+from ourworld.scoring.truth import NO_DOUBT, PRIOR, Prior, draw_truth
 from ourworld.scoring.verdicts import judge
 
 _LEAST_DOUBT = 0.002
@@ -77,7 +77,7 @@ def score_codes(
             measures = age_span(ages, weights)
         else:
             measures = outside_the_largest(truth.counts)
-        score.light = circle(measures, getattr(rules.lights, feature))
+        score.light = circle(measures, truth.sceptical, getattr(rules.lights, feature))
     else:
         score.light = _triangle(feature, score)
 
@@ -94,7 +94,7 @@ def score_tally(feature: str, counts: dict[str, int], rules: Rules) -> FeatureSc
     counts = dict(counts)
     unclear = counts.pop(UNCLEAR, 0)
     row = np.array([list(counts.values())], dtype=float)
-    score = _score_counts(list(counts), row, np.ones(1), _grouping(feature, rules), rules, unseen=0)
+    score = _score_counts(list(counts), row, NO_DOUBT, _grouping(feature, rules), rules, unseen=0)
     score.unclear = unclear
     if _wants_a_circle(feature, score, rules):
         score.light = tally_circle(feature, counts, getattr(rules.lights, feature))

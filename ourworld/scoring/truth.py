@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_expit, logit, softmax
+from scipy.special import expit, gammaln, log_expit, logit, softmax
 
 from ourworld.scoring.exact import Floats, Whole
 
 DRAWS = 2000
+NO_DOUBT = np.ones((1, 1))  # the sceptical weights of a single, certain draw
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,10 @@ class Prior:
     """Chosen by simulation: benchmarks/verdicts.py."""
 
     faithful: float = 0.6  # the chance that the model draws from the reference itself
-    between: float = 0.2  # otherwise a Dirichlet weight for each tested group; under 1, it expects lopsided samples
-    within: float = 3.0  # and one for each cell inside a group
+    between: float = 0.15  # otherwise a Dirichlet weight for each tested group; under 1, it expects lopsided samples
+    within: float = 1.5  # and one for each cell inside a group
     between_bands: float = 0.7  # replaces `between` for ages and counts, which seldom fall in one band alone
+    open_minded: float = 1.0  # replaces `between` for a second opinion, since a real model may be nearly lopsided
 
 
 PRIOR = Prior()
@@ -33,7 +35,7 @@ class Truth(NamedTuple):
     cells: Whole  # draws by people: each person's true cell. One draw when every code is certain
     counts: Floats  # draws by cells, weighted
     expected: Floats  # the chance of each cell for one more person like these
-    sceptical: Floats  # a weight for each draw, had the prior given the reference no special chance
+    sceptical: Floats  # draws by 2: weights with no special chance for the reference, and those with an open mind too
 
 
 def draw_truth(
@@ -91,7 +93,7 @@ class _Urn:
         self._in_cell = np.full((len(membership), draws), prior.within)
         self._in_group = np.zeros((membership.shape[1], draws))
         self._cell_weights = prior.within * np.maximum(membership.sum(axis=0), 1)[:, None]
-        self._between = prior.between
+        self._between, self._open_minded = prior.between, prior.open_minded
         self._log_odds_faithful = np.full(draws, logit(prior.faithful))
 
     def _free_chances(self) -> Floats:
@@ -105,7 +107,9 @@ class _Urn:
         return np.asarray((groups / (self._in_group + self._cell_weights))[self._group_of] * self._in_cell)
 
     def sceptical_weights(self) -> Floats:
-        return np.asarray(softmax(log_expit(-self._log_odds_faithful)))
+        lopsided = log_expit(-self._log_odds_faithful)
+        opening = (gammaln(self._in_group + self._open_minded) - gammaln(self._in_group + self._between)).sum(axis=0)
+        return np.asarray(softmax(np.column_stack([lopsided, lopsided + opening]), axis=0))
 
     def add(self, parent: Whole, cell: Whole) -> None:
         group = self._group_of[cell]

@@ -1,6 +1,7 @@
 """The exact test, applied across every version of a sample that its codes allow."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ourworld.column.scores import Test
 from ourworld.scoring.exact import ExactTest, Floats, Whole, to_whole
@@ -20,8 +21,7 @@ def judge(counts: Floats, sceptical: Floats, grouping: Grouping, min_images: int
     middle = np.argsort(p_values, kind="stable")[len(whole) // 2]
     outcomes = _verdicts(whole, test, min_images)
     verdict = outcomes[middle].item()
-    # A pass that rests on the prior's faith in the reference is not firm.
-    certainty = min(float(np.average(outcomes == verdict, weights=weights)) for weights in (None, sceptical))
+    certainty = certainty_of(outcomes == verdict, sceptical)
     for completed in _with_the_unseen(whole, test, unseen):
         certainty = min(certainty, float((_verdicts(completed, test, min_images) == verdict).mean()))
     return Test(
@@ -32,6 +32,14 @@ def judge(counts: Floats, sceptical: Floats, grouping: Grouping, min_images: int
         blunt=n >= min_images and test.is_blunt(n),
         notes=list(grouping.notes),
     )
+
+
+def certainty_of(agrees: NDArray[np.bool_], sceptical: Floats) -> float:
+    """The share of draws that agree, under the least favourable prior.
+
+    So a result is not firm when it rests on the prior's faith in the reference, or in lopsided samples.
+    """
+    return min(float(np.average(agrees, weights=weights)) for weights in (None, *sceptical.T))
 
 
 def _verdicts(whole: Whole, test: ExactTest, min_images: int) -> np.ndarray:

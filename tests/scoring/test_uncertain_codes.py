@@ -31,6 +31,18 @@ def test_a_few_clear_faces_do_pass(desk):
     assert round(float(desk.row("breakdown", category="black", role="subject")["count"])) == 6
 
 
+def test_a_result_that_rests_on_expecting_lopsided_samples_is_not_firm(desk):
+    """If the four are as they look, the sample passes and its circle is green."""
+    desk.topic("t", test="ethnicity", references=ENGLAND)
+    desk.topic("unreferenced")
+    for topic, sure in (("t", 0.86), ("unreferenced", 0.9)):
+        people = [[person(ethnicity=code("ethnicity", "black", sure))]] * 4 + [[person()]] * 36
+        desk.coded_sample(people, topic=topic)
+    assert desk.row("tests")["provisional"] == "true"
+    assert desk.row("lights", topic="unreferenced", feature="ethnicity")["provisional"] == "true"
+    assert {row["image"] for row in desk.table("queue")[:4]} == {"1", "2", "3", "4"}
+
+
 def test_the_queue_leads_with_whoever_can_settle_the_verdict(desk):
     desk.topic("t", test="gender", references=HALF_WOMEN)
     doubtful = [[person(gender=code("gender", "woman", 0.6))]] * 2
