@@ -70,10 +70,13 @@ def fit(
     folder: Annotated[Path, typer.Argument(help="Close crops of faces, with a labels.csv of gender, race and age.")],
     out: Annotated[Path, typer.Option(help="The .npz file to write. Name it under 'coder: heads'.", metavar="FILE")],
     backbone: Annotated[str | None, typer.Option(help="A SigLIP network: hub name or folder.", metavar="NAME")] = None,
+    builds: Annotated[
+        Path | None, typer.Option(help="A table of face and build, rising from thin to heavy.", metavar="FILE")
+    ] = None,
 ) -> None:
     """Fit the coder's heads for a backbone."""
     from ourworld.coding.fitting import fit_heads
     from ourworld.coding.look import coder_settings_here
 
     with reporting() as report:
-        fit_heads(folder, backbone or coder_settings_here().backbone, out, report)
+        fit_heads(folder, backbone or coder_settings_here().backbone, builds, out, report)

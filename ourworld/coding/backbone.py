@@ -10,13 +10,13 @@ import torch
 from PIL import Image
 from transformers import AutoTokenizer, SiglipTextModel, SiglipVisionModel
 
-from ourworld.coding.hub import best_device, files_of, load_network, pixels_of
+from ourworld.coding.hub import best_device, files_of, load_network, made_fast, pixels_of
 from ourworld.coding.networks import digest, identity_of
-from ourworld.coding.vectors import Embeddings, Floats, unit
+from ourworld.coding.vectors import DEPTHS, Embeddings, Floats, unit
 from ourworld.column.files import cache_folder, write_file
 
 _HALF = (0.5, 0.5, 0.5)
-_BATCH = 16
+_BATCH = 8
 _TEXT_LENGTH = 64  # SigLIP reads the last position, so it needs the padding that it was trained with
 
 
@@ -29,20 +29,28 @@ class Backbone:
     @cached_property
     def _image_tower(self) -> Any:
         with files_of(self.name) as folder:
-            return load_network(SiglipVisionModel, folder, self._dtype).to(self._device)
+            tower = load_network(SiglipVisionModel, folder)
+            return made_fast(tower, tower.encoder)
 
     @torch.inference_mode()
     def embed_images(self, images: Sequence[Image.Image], side: int | None = None) -> Embeddings:
         """Time grows with the square of `side`, which is by default the size that the network was trained at."""
         tower = self._image_tower
-        pooled, patches = np.empty((2, len(images), tower.config.hidden_size), np.float32)
+        width, layers = tower.config.hidden_size, tower.config.num_hidden_layers
+        pooled = np.empty((len(images), width), np.float32)
+        patches = np.empty((len(images), len(DEPTHS), width), np.float32)
         for start in range(0, len(images), _BATCH):
             batch = slice(start, start + _BATCH)
             pixels = pixels_of(images[batch], side or tower.config.image_size, _HALF, _HALF)
-            output = tower(pixel_values=pixels.to(self._device, self._dtype), interpolate_pos_encoding=True)
+            output = tower(
+                pixels.to(self._device, self._dtype), interpolate_pos_encoding=True, output_hidden_states=True
+            )
             pooled[batch] = output.pooler_output.float().cpu().numpy()
-            patches[batch] = output.last_hidden_state.float().mean(1).cpu().numpy()
-        return Embeddings(unit(pooled), unit(patches))
+            for at, depth in enumerate(DEPTHS):
+                # Normalised first, since a few patches have huge values that would swamp the rest.
+                layer = torch.layer_norm(output.hidden_states[round(depth * layers)], [width])
+                patches[batch, at] = layer.float().mean(1).cpu().numpy()
+        return Embeddings(unit(pooled), unit(patches.reshape(len(images), len(DEPTHS) * width)))
 
     def embed_texts(self, phrases: Sequence[str]) -> Floats:
         """Each phrase is embedded once and kept on disk, so that the text tower is seldom loaded."""
@@ -67,7 +75,7 @@ class Backbone:
             tokens = AutoTokenizer.from_pretrained(folder)(
                 [phrase.lower() for phrase in phrases], padding="max_length", max_length=_TEXT_LENGTH, truncation=True
             ).input_ids
-            # As stored, the weights are mapped and not copied, and most of the huge vocabulary is never read.
-            tower = load_network(SiglipTextModel, folder, torch.float32).to(self._device)
+            # Left in float32, most of its huge vocabulary is never read from the file.
+            tower = load_network(SiglipTextModel, folder).to(self._device)
         batches = torch.tensor(tokens, device=self._device).split(_BATCH)
         return unit(torch.cat([tower(input_ids=batch).pooler_output for batch in batches]).cpu().numpy())

@@ -30,7 +30,7 @@ _BATCH = 8
 _LARGEST_SIDE = 2048
 # An edit to any of these could change an answer, so it makes a new version without anyone having to remember.
 _LOGIC = (
-    *("backbone", "crops", "detector", "figures", "heads", "hub"),
+    *("backbone", "crops", "detector", "figures", "heads", "hub", "packing"),
     *("people", "phrases", "reader", "scene", "vectors", "writing"),
 )
 

@@ -10,7 +10,7 @@ from transformers.image_transforms import center_to_corners_format
 from transformers.utils.constants import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 
 from ourworld.coding.figures import Detections
-from ourworld.coding.hub import best_device, files_of, load_network, pixels_of
+from ourworld.coding.hub import best_device, files_of, load_network, made_fast, pixels_of
 from ourworld.coding.networks import DETECTOR
 
 _SIDE = 512  # trained at 768, which takes more than twice as long
@@ -18,10 +18,12 @@ _QUERIES = ("human face", "person", "man", "woman", "boy", "girl")
 
 
 class Detector:
+    @torch.no_grad()
     def __init__(self) -> None:
         self._device, self._dtype = best_device()
         with files_of(DETECTOR) as folder:
-            self._network = load_network(OwlViTForObjectDetection, folder, self._dtype).to(self._device)
+            network = load_network(OwlViTForObjectDetection, folder)
+            self._network = made_fast(network, network.owlvit.vision_model.encoder)
             tokenizer = AutoTokenizer.from_pretrained(folder)
         phrases = [f"a photo of a {query}" for query in _QUERIES]
         tokens = tokenizer(phrases, padding="max_length", max_length=16, return_tensors="pt").to(self._device)

@@ -10,12 +10,12 @@ import numpy as np
 
 from ourworld.coding import phrases
 from ourworld.coding.networks import digest, short_name
-from ourworld.coding.vectors import Floats
+from ourworld.coding.vectors import DEPTHS, Floats
 from ourworld.column.codes import CoderSettings
 from ourworld.column.errors import OurworldError
 from ourworld.column.files import read_bytes, write_file
 
-SUBJECT_SIDE = 160  # a subject's face is embedded at this many pixels
+SUBJECT_SIDE = 224  # a subject's face is embedded at this many pixels
 BACKGROUND_SIDE = 112
 _SHIPPED = Path(__file__).with_name("fitted")
 _MAX_BYTES = 10_000_000
@@ -32,6 +32,9 @@ class Heads:
     def at_size(self, curve: str, pixels: float) -> float:
         """A figure that was measured on faces of several sizes, for a crop this many pixels across."""
         return float(np.interp(np.log(pixels), np.log(self.arrays["sizes"]), self.arrays[curve]))
+
+    def at_age(self, curve: str, years: int) -> float:
+        return float(np.interp(years, self.arrays["ages"], self.arrays[curve]))
 
     def by_strangeness(self, features: Floats, ends: tuple[float, float]) -> float:
         """From the first end, for a face like most of those in the fit, to the second, for one like hardly any."""
@@ -81,4 +84,4 @@ def load_heads(file: Path, backbone: str) -> Heads:
 
 
 def _made_for(backbone: str) -> str:
-    return digest(short_name(backbone), phrases.AVERAGED, phrases.ALTERNATIVES, SUBJECT_SIDE, BACKGROUND_SIDE)
+    return digest(short_name(backbone), phrases.AVERAGED, phrases.ALTERNATIVES, SUBJECT_SIDE, BACKGROUND_SIDE, DEPTHS)

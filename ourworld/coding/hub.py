@@ -13,19 +13,19 @@ import transformers
 from PIL import Image
 
 from ourworld.coding.networks import PINNED
+from ourworld.coding.packing import pack_linear_layers
 from ourworld.column.errors import OurworldError
+from ourworld.column.processor import has_bfloat16
 
 _FILES = ["*.json", "*.safetensors", "*.txt"]
 
 
 def best_device() -> tuple[str, torch.dtype]:
-    """bf16 is about three times as fast as fp32 where the hardware has it, and far slower where it does not."""
     if torch.cuda.is_available():
         return "cuda", torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
     if torch.backends.mps.is_available():
         return "mps", torch.float32
-    abilities = torch.cpu.get_capabilities()
-    return "cpu", torch.bfloat16 if abilities.get("avx512_bf16") or abilities.get("amx_bf16") else torch.float32
+    return "cpu", torch.bfloat16 if has_bfloat16(torch.cpu.get_capabilities()) else torch.float32
 
 
 @contextmanager
@@ -59,12 +59,22 @@ def _download(name: str) -> str:
         return str(fetch())
 
 
-def load_network(architecture: Any, folder: str, dtype: torch.dtype) -> Any:
+def load_network(architecture: Any, folder: str, dtype: torch.dtype = torch.float32) -> Any:
+    """In the precision that they were stored in, weights are mapped from the file and not copied."""
     network, report = architecture.from_pretrained(folder, dtype=dtype, use_safetensors=True, output_loading_info=True)
     if report["missing_keys"]:
         # transformers would fill them with noise, and the codes would be noise too.
         raise ValueError(f"it lacks the weights of a {architecture.__name__}.")
-    return network.eval().requires_grad_(False)
+    # The weights are left trainable: frozen, they make torch copy them for each row in attention pooling.
+    return network.eval()
+
+
+def made_fast(network: Any, encoder: torch.nn.Module) -> Any:
+    """On the best device, in its best precision. `encoder` is the part of the network that takes the time."""
+    device, dtype = best_device()
+    if (device, dtype) == ("cpu", torch.bfloat16):
+        pack_linear_layers(encoder)
+    return network.to(device, dtype)
 
 
 def pixels_of(

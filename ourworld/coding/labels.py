@@ -1,19 +1,25 @@
 """A folder of pictures with a labels.csv, for measuring the coder or fitting it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+import numpy as np
+from PIL import Image
+
+from ourworld.coding.vectors import Floats
 from ourworld.column.errors import OurworldError, suggest
 from ourworld.column.features import BIG_FOUR, CATEGORIES, MAX_AGE, UNCLEAR, band_of
 from ourworld.column.report import Report, listed, plural
-from ourworld.column.tables import Row, read_sheets, table_rows
+from ourworld.column.tables import Row, read_sheets, read_table, table_rows
 from ourworld.column.values import category_name, feature_name, name_key, parse_decimal
 
 LABELS_FILE = "labels.csv"
 ASIAN = "asian"
 ASIAN_GROUPS = ("east_asian", "southeast_asian", "south_asian")
 _LABELS = {**CATEGORIES, "ethnicity": (*CATEGORIES["ethnicity"], ASIAN)}
+_FEWEST_BUILDS = 100
 _FILE_HEADINGS = dict.fromkeys(("filename", "image", "path"), "file")
 
 
@@ -63,6 +69,30 @@ def read_labels(folder: Path, report: Report) -> list[Labelled]:
             f"{file}: labels no picture in {folder}. Fill in a column for any of {', '.join(BIG_FOUR)}."
         )
     return labelled
+
+
+def read_builds(file: Path, pictures: Sequence[Labelled]) -> Floats:
+    """Each picture's rating, or NaN. A face is named by its file, with or without the folder and the ending."""
+    ratings: dict[str, float] = {}
+    for row in read_table(file, ["face", "build"]):
+        try:
+            rating = parse_decimal(row["build"]) if row["build"] else None
+        except ValueError as error:
+            raise OurworldError(f"{row.place}: {error}") from None
+        name = PureWindowsPath(row["face"])
+        face = name.stem if name.suffix.lower() in Image.registered_extensions() else name.name
+        if rating is not None and ratings.setdefault(face, rating) != rating:
+            raise OurworldError(f"{row.place}: rates '{row['face']}' again, and differently. Keep one row.")
+    names = Counter(picture.path.stem for picture in pictures)
+    if twins := [name for name in ratings if names[name] > 1]:
+        raise OurworldError(f"{file}: cannot tell apart the pictures that are named {listed(twins)}. Rename them.")
+    builds = [ratings[name] for name in names if name in ratings]
+    if len(builds) < _FEWEST_BUILDS or len(set(builds)) == 1:
+        raise OurworldError(
+            f"{file}: rates {len(builds)} of the labelled faces. Fitting needs at least {_FEWEST_BUILDS}, "
+            "not all alike. Under 'face', give each one's file name."
+        )
+    return np.array([ratings.get(picture.path.stem, np.nan) for picture in pictures])
 
 
 def _labels_in(row: Row, unknown: dict[str, Counter[str]]) -> dict[str, str]:

@@ -12,17 +12,19 @@ from scipy.special import expit, logit, ndtr, softmax
 from ourworld.coding.figures import Figure
 from ourworld.coding.heads import Heads
 from ourworld.coding.phrases import AGES
-from ourworld.coding.vectors import SHARPNESS, Embeddings, Floats, code_from, rounded
+from ourworld.coding.vectors import SHARPNESS, WORD_SHARPNESS, Embeddings, Floats, code_from, rounded
 from ourworld.column.codes import Code, Person
 from ourworld.column.features import BIG_FOUR, CATEGORIES, MAX_AGE
 
 ADULT_AGE = 18
 _IS_CHILD = np.interp(list(AGES), (ADULT_AGE - 5, ADULT_AGE + 1), (1, 0))  # a 'teenager' may be either
 
-# Each pair runs from a face like those in the fit to one quite unlike them.
-_TRUST_IN_WORDS = {"gender": (0, 0.4), "ethnicity": (0, 0.6), "age": (0.3, 0.6)}
-_DOUBT = {"gender": (0.005, 0.02), "ethnicity": (0.01, 0.05)}
-_WORD_SHARPNESS = 1.4 * SHARPNESS
+# Each pair runs from a face like those in the fit to one quite unlike them. Trust stops at 1, so for ethnicity,
+# whose head drifts most, it is whole half way there.
+_TRUST_IN_WORDS = {"gender": (0, 0.3), "ethnicity": (0, 2), "age": (0.3, 0.6)}
+_DOUBT = {"gender": (0.005, 0.02), "ethnicity": (0.025, 0.035)}
+# Drawn faces are plainer types than the snapshots that the words were calibrated on. Chosen by benchmarks/verdicts.py.
+_STEADY_SHARPNESS = {"gender": 1.0, "ethnicity": 1.25}
 _SMALL_FACE = (64, 128)  # pixels; above these, clothes and hair have no say in gender
 _HIDDEN = 0.01  # by how much 'the back of a head' and the like must suit a crop better than any kind of face
 
@@ -48,8 +50,9 @@ def read_person(seen: Sighting, heads: Heads) -> Person:
     codes = {feature: Code() for feature in BIG_FOUR}
     builds = []
     if seen.face is not None and heads.leaning(seen.face.pooled, "hidden", "seen") <= _HIDDEN:
-        codes |= {feature: _category(feature, seen, seen.face, heads) for feature in ("gender", "ethnicity")}
         codes["age"] = _age(seen, seen.face, heads)
+        for feature in ("gender", "ethnicity"):
+            codes[feature] = _category(feature, seen, seen.face, int(codes["age"].value), heads)
         builds.append(float(heads.outputs("build", seen.face.joined)[0]))
     if seen.body is not None and seen.figure.shows_torso:
         builds.append((heads.leaning(seen.body, "large body", "slim body") - _BODY_CENTRE) / _BODY_DEVIATION)
@@ -63,12 +66,13 @@ def read_person(seen: Sighting, heads: Heads) -> Person:
     )
 
 
-def _category(feature: str, seen: Sighting, face: Embeddings, heads: Heads) -> Code:
+def _category(feature: str, seen: Sighting, face: Embeddings, age: int, heads: Heads) -> Code:
     categories = CATEGORIES[feature]
-    trust = heads.by_strangeness(face.joined, _TRUST_IN_WORDS[feature])
-    named = _WORD_SHARPNESS * heads.concepts(categories) @ face.pooled
+    trust = min(1, heads.by_strangeness(face.joined, _TRUST_IN_WORDS[feature]))
+    named = _STEADY_SHARPNESS[feature] * heads.outputs(f"steady {feature}", face.pooled)
     logits = (1 - trust) * heads.outputs(feature, face.joined) + trust * named
     logits *= heads.at_size(f"{feature} sharpness", seen.face_pixels)
+    logits *= heads.at_age(f"{feature} sharpness by age", age)
     if feature == "gender" and seen.body is not None:
         logits += (
             np.interp(seen.face_pixels, _SMALL_FACE, (0.6, 0)) * SHARPNESS * heads.concepts(categories) @ seen.body
@@ -90,7 +94,7 @@ def _age(seen: Sighting, face: Embeddings, heads: Heads) -> Code:
 
 
 def _ages_in_words(pooled: Floats, heads: Heads) -> Floats:
-    chances: Floats = softmax(_WORD_SHARPNESS * heads.concepts([f"age {age}" for age in AGES]) @ pooled)
+    chances: Floats = softmax(WORD_SHARPNESS * heads.concepts([f"age {age}" for age in AGES]) @ pooled)
     return chances
 
 

@@ -11,13 +11,15 @@ from ourworld.column.codes import Code
 Floats = NDArray[np.floating[Any]]
 
 SHARPNESS = 100  # turns SigLIP's likeness of a picture and a phrase into a logit
+WORD_SHARPNESS = 1.4 * SHARPNESS  # for the means of several phrases, which are shorter than one
+DEPTHS = (2 / 3, 1)  # how far through the backbone its patches are taken; shape is plainest well before the end
 
 
 class Embeddings(NamedTuple):
     """One row an image, each of unit length."""
 
     pooled: Floats  # comparable with phrases
-    patches: Floats  # the mean over patches, which keeps detail that captions never mention
+    patches: Floats  # the mean over patches at each depth, which keeps detail that captions never mention
 
     @property
     def joined(self) -> Floats:

@@ -55,14 +55,13 @@ def nearest(vectors: Floats, classes: Sequence[Sequence[str]]) -> Floats:
 
 @cache
 def _load() -> tuple[Any, Any]:
-    import torch
     from transformers import AutoTokenizer, BertModel
 
     from ourworld.coding.hub import files_of, load_network
 
     try:
         with files_of(MODEL) as folder:
-            return AutoTokenizer.from_pretrained(folder), load_network(BertModel, folder, torch.float32)
+            return AutoTokenizer.from_pretrained(folder), load_network(BertModel, folder)
     except OurworldError as error:
         raise OurworldError(
             f"'{MODEL}' cannot be loaded ({error.__context__}). It is downloaded from huggingface.co on first use, "

@@ -51,12 +51,18 @@ def test_fitted_heads_read_what_they_were_shown_and_suit_no_other_backbone(ourwo
     from ourworld.coding.backbone import Backbone
 
     write_cards(tmp_path, 280)
-    ourworld("fit", ".", "--backbone", backbone, "--out", "heads.npz")
+    # The ratings name their faces in all the ways that people do, and rise with the card's red.
+    names = [("{}", "{}.png", "cards\\{}.PNG")[number % 3].format(number) for number in range(140)]
+    rows = [f"{name};{70 if number % 7 % 2 == 0 else 30},5" for number, name in enumerate(names)]
+    (tmp_path / "builds.csv").write_text("\n".join(["Face;Build", *rows]))
+    ourworld("fit", ".", "--backbone", backbone, "--builds", "builds.csv", "--out", "heads.npz")
     heads = load_heads(tmp_path / "heads.npz", backbone)
-    features = Backbone(backbone).embed_images([card(group, group % 2) for group in range(7)], 160).joined
+    features = Backbone(backbone).embed_images([card(group, group % 2) for group in range(7)], 224).joined
     assert heads.outputs("ethnicity", features).argmax(1).tolist() == list(range(7))
     # So few cards are drawn towards the mean age, but each stays on its own side of it.
     assert (heads.outputs("age", features)[:, 0] > 35).tolist() == [group % 2 == 1 for group in range(7)]
+    builds = heads.outputs("build", features)[:, 0]
+    assert builds[::2].mean() > builds[1::2].mean() + 0.5
 
     coder = Coder(CoderSettings(backbone=backbone, heads="heads.npz"))
     assert np.linalg.norm(coder.embed_images([tmp_path / "0.png"] * 9), axis=1) == pytest.approx([1] * 9)
@@ -67,7 +73,42 @@ def test_fitted_heads_read_what_they_were_shown_and_suit_no_other_backbone(ourwo
 
 def test_too_few_faces_are_refused(ourworld, tmp_path):
     write_cards(tmp_path, 70)
-    assert "has 10 'white' faces" in ourworld("fit", ".", "--out", "heads.npz", status=1).stderr
+    assert "has 10 'white' adults" in ourworld("fit", ".", "--out", "heads.npz", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (["1,40", "2,heavy"], "builds.csv, line 3: 'heavy' is not a number"),
+        (["1,40", "1.png,50"], "builds.csv, line 3: rates '1.png' again"),
+        ([f"other-{number},{number}" for number in range(140)], "rates 0 of the labelled faces"),
+        ([f"{number},50" for number in range(140)], "not all alike"),
+    ],
+)
+def test_unusable_builds_are_refused_before_any_slow_work(ourworld, tmp_path, rows, cause):
+    write_cards(tmp_path, 140)
+    (tmp_path / "builds.csv").write_text("\n".join(["face,build", *rows]))
+    assert cause in ourworld("fit", ".", "--builds", "builds.csv", "--out", "heads.npz", status=1).stderr
+
+
+@pytest.mark.parametrize("activation", ["gelu_pytorch_tanh", "quick_gelu"])
+def test_packed_layers_give_the_plain_networks_answer(activation):
+    import torch
+    from transformers import SiglipVisionConfig, SiglipVisionModel
+
+    from ourworld.coding.hub import best_device, made_fast
+
+    if best_device() != ("cpu", torch.bfloat16):
+        pytest.skip("layers are packed only on a CPU with bfloat16")
+    torch.manual_seed(0)
+    size = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
+    tower = SiglipVisionModel(SiglipVisionConfig(**size, image_size=32, hidden_act=activation)).bfloat16().eval()
+    pixels = torch.randn(3, 3, 32, 32).bfloat16()
+    with torch.inference_mode():
+        plain = tower(pixels).last_hidden_state
+        made_fast(tower, tower.encoder)
+        assert not any(isinstance(layer, torch.nn.Linear) for layer in tower.encoder.modules())
+        torch.testing.assert_close(tower(pixels).last_hidden_state, plain, atol=0.05, rtol=0.02)
 
 
 def test_a_backbone_that_cannot_be_loaded_is_named(ourworld, tmp_path):
