@@ -69,6 +69,7 @@ def load_network(architecture: Any, folder: str, dtype: torch.dtype = torch.floa
     return network.eval()
 
 
+@torch.inference_mode(False)  # weights converted in that mode count as frozen
 def made_fast(network: Any, encoder: torch.nn.Module) -> Any:
     """On the best device, in its best precision. `encoder` is the part of the network that takes the time."""
     device, dtype = best_device()
