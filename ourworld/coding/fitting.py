@@ -168,15 +168,12 @@ def _fit_categories(
     terms = minimize(lambda terms: loss(blend(terms), sharp & adult), np.r_[1.0, 1.0, np.zeros(len(words))]).x
     logits = blend(terms)
 
+    def best_factor(rows: NDArray[np.bool_]) -> float:
+        return float(minimize_scalar(lambda factor: loss(factor * logits, rows), bounds=(0.1, 1)).x)
+
     def sharpness(groups: list[NDArray[np.bool_]]) -> Floats:
         """How far the blend must be softened for each of some ever easier groups of faces."""
-        factors = [
-            minimize_scalar(lambda factor, rows=rows: loss(factor * logits, rows), bounds=(0.1, 1)).x
-            if rows.any()
-            else 1
-            for rows in groups
-        ]
-        return isotonic_regression(factors).x
+        return isotonic_regression([best_factor(rows) if rows.any() else 1 for rows in groups]).x
 
     nearest_age = np.abs(ages[:, None] - AGES).argmin(1)
     right = np.mean((logits.argmax(1) == labels)[sharp & adult])

@@ -15,7 +15,7 @@ class _PackedLinear(nn.Module):
         super().__init__()
         self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().bfloat16(), _USUAL_ROWS)
         self._bias = layer.bias
-        self._activation = ("gelu", [], "tanh") if then_gelu else ("none", [], "")
+        self._activation: tuple[str, list[float], str] = ("gelu", [], "tanh") if then_gelu else ("none", [], "")
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         output: torch.Tensor = torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, *self._activation)
