@@ -165,7 +165,10 @@ def _fit_categories(
         logits: Floats = terms[0] * fitted.unseen + terms[1] * named + terms[2:]
         return logits
 
-    terms = minimize(lambda terms: loss(blend(terms), sharp & adult), np.r_[1.0, 1.0, np.zeros(len(words))]).x
+    def blend_loss(terms: Floats) -> float:
+        return loss(blend(terms), sharp & adult)
+
+    terms = minimize(blend_loss, np.r_[1.0, 1.0, np.zeros(len(words))]).x
     logits = blend(terms)
 
     def best_factor(rows: NDArray[np.bool_]) -> float:
