@@ -164,7 +164,13 @@ def test_an_archive_whose_topic_keeps_changing_still_builds(tmp_path):
 
 def test_the_method_page_states_the_real_rules_and_the_measured_error(tmp_path, monkeypatch):
     measured = Measured(measure="Gender", data="Faces", n=900, figure=0.931, unit="share", target=0.95)
-    rates = {"faithful_fails": 0.04, "one_group_fails": 0.97, "firm_but_wrong": None, "firm": None}
+    rates = {
+        "faithful_fails": 0.04,
+        "one_group_fails": 0.97,
+        "firm_but_wrong": None,
+        "firm": None,
+        "edge_firm_but_wrong": 0.37,
+    }
     monkeypatch.setattr(about, "accuracy", lambda: [measured])
     monkeypatch.setattr(about, "reliability", lambda: [Reliability(data="d", test="t", method="m", samples=5, **rates)])
     build(new_column(tmp_path, [], "min_images: 25\nlights: {gender: 0.4}"))
