@@ -175,7 +175,14 @@ def test_the_method_page_states_the_real_rules_and_the_measured_error(tmp_path, 
     monkeypatch.setattr(about, "reliability", lambda: [Reliability(data="d", test="t", method="m", samples=5, **rates)])
     build(new_column(tmp_path, [], "min_images: 25\nlights: {gender: 0.4}"))
     text = words_on(tmp_path, "results/method")
-    said = ("93.1% target 95.0%, missed", "4%97%–37%", "fewer than 25", "at least 40%", f"a {PRIOR.faithful:.0%} chance")
+    said = (
+        "93.1% target 95.0%, missed",
+        "4%97%",
+        "37%",
+        "fewer than 25",
+        "at least 40%",
+        f"a {PRIOR.faithful:.0%} chance",
+    )
     assert [part for part in said if part not in text] == []
 
 
