@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ourworld.coding.vectors import Floats
-from ourworld.column.errors import OurworldError, suggest
+from ourworld.column.errors import OurworldError, faults_at, suggest
 from ourworld.column.features import BIG_FOUR, CATEGORIES, MAX_AGE, UNCLEAR, band_of
 from ourworld.column.report import Report, listed, plural
 from ourworld.column.tables import Row, read_sheets, read_table, table_rows
@@ -75,10 +75,8 @@ def read_builds(file: Path, pictures: Sequence[Labelled]) -> Floats:
     """Each picture's rating, or NaN. A face is named by its file, with or without the folder and the ending."""
     ratings: dict[str, float] = {}
     for row in read_table(file, ["face", "build"]):
-        try:
+        with faults_at(row.place):
             rating = parse_decimal(row["build"]) if row["build"] else None
-        except ValueError as error:
-            raise OurworldError(f"{row.place}: {error}") from None
         name = PureWindowsPath(row["face"])
         face = name.stem if name.suffix.lower() in Image.registered_extensions() else name.name
         if rating is not None and ratings.setdefault(face, rating) != rating:

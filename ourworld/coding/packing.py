@@ -1,7 +1,7 @@
 """Makes a network's linear layers about a fifth faster on a CPU, with the same arithmetic.
 
 torch rearranges a layer's weights for the processor on every call. Its compiler does that once, with these operators,
-but takes longer to run than a week takes to code and needs a C++ compiler.
+but it needs a C++ compiler, which users may lack.
 """
 
 import torch
