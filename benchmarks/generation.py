@@ -23,7 +23,7 @@ import numpy as np
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Record
-from ourworld.column.folder import SETTINGS_FILE, Column, open_column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder, open_column
 from ourworld.column.models import ModelSettings
 from ourworld.domain.names import EVERYTHING
 from ourworld.generate import ImageRequest, open_model
@@ -46,7 +46,7 @@ class Job:
     folder: Path
     memory_gb: float | None = None
 
-    def week(self, count: int) -> tuple[Column, Archive, list[Record]]:
+    def week(self, count: int) -> tuple[ColumnFolder, Archive, list[Record]]:
         """A new column whose week is this many images, and the samples that `ourworld run` plans for it."""
         root = Path(tempfile.mkdtemp(dir=self.folder))
         model = self.settings.model_dump(mode="json", exclude_defaults=True)

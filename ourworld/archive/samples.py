@@ -41,7 +41,7 @@ from ourworld.archive.storage import (
     write,
     writer_name,
 )
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.column.models import Provenance
 from ourworld.domain.names import SampleKey, check_name
 from ourworld.support.errors import OurworldError
@@ -53,7 +53,7 @@ class Busy(OurworldError):
 
 
 class SampleStore:
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: ColumnFolder) -> None:
         self.column = column
         self.root = column.root / "archive"
         elsewhere = column.settings.images_folder

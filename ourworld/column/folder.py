@@ -18,7 +18,7 @@ SETTINGS_FILE = "ourworld.yml"
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnFolder:
     root: Path
     settings: Settings
     topics: dict[str, Topic]
@@ -79,7 +79,7 @@ class Column:
         return self.topics[name]
 
 
-def open_column(root: Path = Path()) -> Column:
+def open_column(root: Path = Path()) -> ColumnFolder:
     """Read and validate the settings and every topic, reporting all their faults at once."""
     if not (root / SETTINGS_FILE).is_file():
         raise OurworldError(
@@ -114,4 +114,6 @@ def open_column(root: Path = Path()) -> Column:
         raise OurworldError("\n".join(faults))
     # A word study is paused by its own name, or a subject at a time.
     paused = [topic for name in studies if name in settings.paused for topic in studies[name].subjects_by_topic(name)]
-    return Column(root, settings.model_copy(update={"paused": [*settings.paused, *paused]}), topics, files, studies)
+    return ColumnFolder(
+        root, settings.model_copy(update={"paused": [*settings.paused, *paused]}), topics, files, studies
+    )

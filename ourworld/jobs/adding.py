@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ourworld.archive import Archive
 from ourworld.archive.records import ImageRecord, Record
-from ourworld.column.folder import SETTINGS_FILE, Column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
 from ourworld.column.models import Provenance
 from ourworld.column.topics import check_prompt
 from ourworld.domain.names import SampleKey
@@ -39,7 +39,7 @@ class _Addition(NamedTuple):
         return len(self.record.images) + len(self.choice.taken)
 
 
-def add_folder(column: Column, key: SampleKey, delivery: Delivery, dry_run: bool) -> list[str]:
+def add_folder(column: ColumnFolder, key: SampleKey, delivery: Delivery, dry_run: bool) -> list[str]:
     """Adds one folder as a sample of an existing topic. Returns what was done, or would be, as lines to print."""
     check_prompt(delivery.prompt)
     archive = Archive(column)
@@ -54,7 +54,7 @@ def add_folder(column: Column, key: SampleKey, delivery: Delivery, dry_run: bool
     return lines
 
 
-def add_tree(column: Column, layout: Layout, delivery: Delivery, region: str | None, dry_run: bool) -> list[str]:
+def add_tree(column: ColumnFolder, layout: Layout, delivery: Delivery, region: str | None, dry_run: bool) -> list[str]:
     """Adds a sample for each folder, and the topics that they need. Returns what was done, or would be."""
     check_prompt(delivery.prompt)
     archive = Archive(column)

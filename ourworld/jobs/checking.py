@@ -5,7 +5,7 @@ from datetime import date
 
 from ourworld.archive import Archive, verified_bytes
 from ourworld.coding import Coder
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import MAIN
 from ourworld.jobs.freezing import SampleFactory
 from ourworld.jobs.planning import images_by_period
@@ -17,7 +17,7 @@ from ourworld.support.errors import OurworldError
 from ourworld.support.report import Report, listed, plural, progress
 
 
-def check_column(column: Column, hashes: bool, report: Report) -> list[str]:
+def check_column(column: ColumnFolder, hashes: bool, report: Report) -> list[str]:
     """Checks the column, reports its faults and returns lines of advice."""
     factory = SampleFactory(column)
     coder = Coder(column.settings.coder)
@@ -44,7 +44,7 @@ def check_column(column: Column, hashes: bool, report: Report) -> list[str]:
     return [*lines, _verify_images(results.archive, report)] if hashes else lines
 
 
-def _workload(column: Column) -> str:
+def _workload(column: ColumnFolder) -> str:
     images = images_by_period(column)
     models = len(column.settings.models)
     in_all = f": {images['week'] * models:,} in all" if models > 1 else ""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Anchor, Correction, Decision, Decisions
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.codes import Box
 from ourworld.domain.features import MAX_AGE, MAX_COUNT, UNCLEAR
 from ourworld.domain.names import MAIN, SampleKey, check_name
@@ -137,7 +137,7 @@ def key_in(row: Row) -> SampleKey:
     return SampleKey(parse_week(row["week"]), *map(check_name, names))
 
 
-def correct_from_file(column: Column, file: Path, author: str, report: Report) -> None:
+def correct_from_file(column: ColumnFolder, file: Path, author: str, report: Report) -> None:
     """Records a sheet of corrections, if all of it is sound. Blank values, as in a half-filled queue, are skipped."""
     archive = Archive(column)
     archive.refuse_newer_format()

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ourworld.archive.records import Header, Record, name_question
 from ourworld.coding import Coder
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.codes import Question
 from ourworld.domain.names import SampleKey, valid_name
 from ourworld.domain.reference import Reference
@@ -18,7 +18,7 @@ from ourworld.support.errors import OurworldError, suggest
 class SampleFactory:
     """Starts samples with today's settings. It resolves every reference at once, so a missing one stops early."""
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: ColumnFolder) -> None:
         self.column = column
         self._references: dict[tuple[str, str], dict[str, Reference]] = {}
         faults = []
@@ -99,13 +99,13 @@ def same_question(one: Question, other: Question) -> bool:
     return name_question(one) == name_question(other)
 
 
-def check_week(week: str, column: Column) -> None:
+def check_week(week: str, column: ColumnFolder) -> None:
     """Refuses a week to come. In January it is easy to type last year's week with this year's number."""
     if week > column.this_week:
         raise OurworldError(f"{week} has not begun: this week is {column.this_week}. Check the year.")
 
 
-def checked_key(key: SampleKey, column: Column, existing: Iterable[SampleKey]) -> SampleKey:
+def checked_key(key: SampleKey, column: ColumnFolder, existing: Iterable[SampleKey]) -> SampleKey:
     """Refuses a week to come, and names that are unsafe as folders or differ from those in use only in capitals."""
     key = SampleKey(*map(valid_name, key))
     check_week(key.week, column)

@@ -7,7 +7,7 @@ from typing import cast
 
 from ourworld.archive import Archive
 from ourworld.archive.records import ImageRecord, Record
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.column.models import ModelSettings
 from ourworld.domain.names import SampleKey
 from ourworld.generate import ImageRequest, Model, PromptTooLong, open_model
@@ -20,7 +20,7 @@ from ourworld.support.images import open_image
 from ourworld.support.report import Report, joined, progress
 
 
-def generate_missing(column: Column, archive: Archive, records: Sequence[Record], report: Report) -> None:
+def generate_missing(column: ColumnFolder, archive: Archive, records: Sequence[Record], report: Report) -> None:
     """Draws the images that these samples lack. A model that fails is reported, and the others go on."""
     records = without_renamed(column, archive, records, report)
     try:
@@ -47,7 +47,9 @@ def generate_missing(column: Column, archive: Archive, records: Sequence[Record]
     _report_samples_without_pictures(records, report)
 
 
-def without_renamed(column: Column, archive: Archive, records: Sequence[Record], report: Report) -> Sequence[Record]:
+def without_renamed(
+    column: ColumnFolder, archive: Archive, records: Sequence[Record], report: Report
+) -> Sequence[Record]:
     """Leaves out, and reports, the samples that a topic or a model renamed by hand would draw all over again."""
     for renamed in renamed_by_hand(column, archive) if records else ():
         if any(renamed.is_about(record.key) for record in records):
@@ -74,7 +76,7 @@ def _report_samples_without_pictures(records: Sequence[Record], report: Report) 
             report.note(f"Warning: {message} See whether another wording is drawn with 'ourworld try'.")
 
 
-def _frozen_settings(column: Column, record: Record) -> ModelSettings:
+def _frozen_settings(column: ColumnFolder, record: Record) -> ModelSettings:
     today = column.settings.models[record.model]
     frozen = today.with_frozen(record.drawn_with)
     if frozen.kind != today.kind:
@@ -91,7 +93,9 @@ def requests_for(record: Record) -> list[ImageRequest]:
     return [ImageRequest(record.prompt or "", seed, (record.key, number)) for number, seed in seeds.items()]
 
 
-def draw_samples(column: Column, archive: Archive, model: Model, records: Sequence[Record], report: Report) -> None:
+def draw_samples(
+    column: ColumnFolder, archive: Archive, model: Model, records: Sequence[Record], report: Report
+) -> None:
     requests = []
     for record in records:
         try:

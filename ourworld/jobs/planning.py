@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Record
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import SampleKey, Selection
 from ourworld.domain.weeks import quarter_of, week_before
 from ourworld.generate import describe_needs, estimate
@@ -26,7 +26,7 @@ def seed_for(week: str, topic: str, number: int) -> int:
     return seed + len(TRY_SEEDS) if seed in TRY_SEEDS else seed
 
 
-def images_by_period(column: Column) -> Counter[str | None]:
+def images_by_period(column: ColumnFolder) -> Counter[str | None]:
     """How many images each model draws every 'week', and how many more every 'quarter'."""
     images: Counter[str | None] = Counter()
     for name, topic in column.topics.items():
@@ -66,7 +66,7 @@ def start_generated(factory: SampleFactory, key: SampleKey) -> Record:
     return record
 
 
-def _due(column: Column, week: str, keys: Sequence[SampleKey]) -> Iterator[SampleKey]:
+def _due(column: ColumnFolder, week: str, keys: Sequence[SampleKey]) -> Iterator[SampleKey]:
     quarter = quarter_of(week)
     done = {
         "week": {key for key in keys if key.week == week},
@@ -91,7 +91,7 @@ class Cost(NamedTuple):
     needs: str | None  # the model's download and memory
 
 
-def costs(column: Column, archive: Archive, records: Sequence[Record]) -> Iterator[Cost]:
+def costs(column: ColumnFolder, archive: Archive, records: Sequence[Record]) -> Iterator[Cost]:
     keys = archive.sample_keys()
     for model in dict.fromkeys(record.model for record in records):
         own = [record for record in records if record.model == model]

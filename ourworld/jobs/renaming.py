@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from ourworld.archive import Archive, Damaged
 from ourworld.archive.events import Rename
 from ourworld.archive.records import Header
-from ourworld.column.folder import SETTINGS_FILE, Column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
 from ourworld.domain.names import MAIN, SampleKey, valid_name
 from ourworld.support.errors import OurworldError, raise_all, suggest
 from ourworld.support.files import write_file
@@ -19,7 +19,7 @@ from ourworld.support.yamlfile import as_yaml, load_editable
 Level = Literal["topic", "model"]
 
 
-def rename(column: Column, level: Level, old: str, new: str, report: Report) -> None:
+def rename(column: ColumnFolder, level: Level, old: str, new: str, report: Report) -> None:
     """Renames it in the archive, then in any of the column's files that still have the old name."""
     old, new, archive = valid_name(old), valid_name(new), Archive(column)
     with archive.job():
@@ -38,11 +38,11 @@ def rename(column: Column, level: Level, old: str, new: str, report: Report) -> 
     report.note(f"Renamed the {level} '{old}' to '{new}', with its {samples}. Now run 'ourworld build'.")
 
 
-def _names_in(column: Column, level: Level) -> list[str]:
+def _names_in(column: ColumnFolder, level: Level) -> list[str]:
     return list(column.topics) if level == "topic" else [*column.settings.models, *column.settings.added_models]
 
 
-def _check(column: Column, level: Level, old: str, new: str, keys: list[SampleKey]) -> None:
+def _check(column: ColumnFolder, level: Level, old: str, new: str, keys: list[SampleKey]) -> None:
     written = _names_in(column, level)
     known = sorted({*written, *(getattr(key, level) for key in keys)})
     if old not in known:
@@ -65,7 +65,7 @@ def _check(column: Column, level: Level, old: str, new: str, keys: list[SampleKe
     )
 
 
-def _files_to_move(column: Column, old: str, new: str) -> list[tuple[Path, Path]]:
+def _files_to_move(column: ColumnFolder, old: str, new: str) -> list[tuple[Path, Path]]:
     """The topic's notes, then its own file."""
     notes = (column.root / "notes").glob("[0-9]*-[Ww][0-9]*/*")
     files = [file for file in sorted(notes) if file.name.casefold() == f"{old}.md".casefold()]
@@ -128,7 +128,7 @@ class RenamedByHand(NamedTuple):
         return bool(getattr(key, self.level) == self.new)
 
 
-def renamed_by_hand(column: Column, archive: Archive) -> Iterator[RenamedByHand]:
+def renamed_by_hand(column: ColumnFolder, archive: Archive) -> Iterator[RenamedByHand]:
     keys = archive.sample_keys()
     levels: tuple[Level, ...] = ("topic", "model")
     for level in levels:
@@ -141,7 +141,7 @@ def renamed_by_hand(column: Column, archive: Archive) -> Iterator[RenamedByHand]
                 yield from (RenamedByHand(level, old, new) for new in unused if _is_like(column, level, new, header))
 
 
-def _is_like(column: Column, level: Level, name: str, header: Header) -> bool:
+def _is_like(column: ColumnFolder, level: Level, name: str, header: Header) -> bool:
     if name.casefold() == getattr(header, level).casefold():
         return True
     if level == "model":
@@ -153,7 +153,7 @@ def _is_like(column: Column, level: Level, name: str, header: Header) -> bool:
     return bool(topic.subject and topic.subject == header.question.subject)
 
 
-def refuse_if_renamed_by_hand(column: Column, archive: Archive, keys: Iterable[SampleKey]) -> None:
+def refuse_if_renamed_by_hand(column: ColumnFolder, archive: Archive, keys: Iterable[SampleKey]) -> None:
     keys = list(keys)
     found = [str(each) for each in renamed_by_hand(column, archive) if any(map(each.is_about, keys))]
     raise_all(found, "Nothing was added.")

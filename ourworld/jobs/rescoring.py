@@ -6,7 +6,7 @@ from ourworld.archive import Archive, Damaged
 from ourworld.archive.events import SampleResult, public_name
 from ourworld.archive.records import Record, Retraction, name_question, now
 from ourworld.coding import Coder
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import SampleKey, Selection, valid_name
 from ourworld.domain.scores import METHOD, Scores
 from ourworld.jobs.coding import recode
@@ -19,7 +19,7 @@ from ourworld.support.report import Report, joined, plural, progress
 
 
 def rescore(
-    column: Column, selection: Selection, reason: str | None, report: Report, only_coder: bool = False
+    column: ColumnFolder, selection: Selection, reason: str | None, report: Report, only_coder: bool = False
 ) -> list[str]:
     """Give past samples today's references, settings and coder. Returns a line for each verdict or light changed."""
     factory, archive = SampleFactory(column), Archive(column)
@@ -101,7 +101,7 @@ def _causes(old: Record, new: Record, before: Scores) -> list[str]:
     return [cause for cause, did in changed.items() if did]
 
 
-def retract(column: Column, key: SampleKey, reason: str, author: str, report: Report) -> None:
+def retract(column: ColumnFolder, key: SampleKey, reason: str, author: str, report: Report) -> None:
     if not reason.strip():
         raise OurworldError("Give a reason. It appears on the corrections page if the sample was published.")
     archive = Archive(column)

@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 from pydantic import AwareDatetime, BaseModel
 
 from ourworld.archive import Archive
-from ourworld.column.folder import Column, open_column
+from ourworld.column.folder import ColumnFolder, open_column
 from ourworld.column.settings import ScheduleSettings, Weekday
 from ourworld.domain.weeks import monday_of
 from ourworld.support.errors import OurworldError
@@ -50,7 +50,7 @@ def slot_in(week: str, settings: ScheduleSettings) -> datetime:
     )
 
 
-def tick(column: Column, launch: Callable[[str], bool]) -> bool:
+def tick(column: ColumnFolder, launch: Callable[[str], bool]) -> bool:
     """Do what is due, through `launch`, which runs a command and says if it went well. False after a failure."""
     file = column.work_folder / "schedule.json"
     week, settings = column.this_week, column.settings.schedule
@@ -86,7 +86,7 @@ class _Stopped(Exception):
 
 
 class Scheduler:
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: ColumnFolder) -> None:
         self._column = column
         self._stop = threading.Event()
         self._child: subprocess.Popen[str] | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.column.word_study import Screen
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.domain.weeks import quarter_of, week_before
@@ -17,7 +17,7 @@ class Due(NamedTuple):
     screening: bool
 
 
-def due_for_studies(column: Column, keys: Sequence[SampleKey]) -> Iterator[Due]:
+def due_for_studies(column: ColumnFolder, keys: Sequence[SampleKey]) -> Iterator[Due]:
     """The samples that this week should start. Seeds come from the week, so a later week's are fresh."""
     samples: list[Sample] | None = None
     for study in studies_of(column):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Record
-from ourworld.column.folder import SETTINGS_FILE, Column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
 from ourworld.generate import Allowance
 from ourworld.support.errors import OurworldError
 from ourworld.support.report import plural
@@ -13,7 +13,7 @@ from ourworld.support.report import plural
 _FIX = "If you mean it, raise 'max_paid_images'."
 
 
-def paid_this_week(column: Column, archive: Archive) -> int:
+def paid_this_week(column: ColumnFolder, archive: Archive) -> int:
     return archive.paid_requests(column.this_week)
 
 
@@ -21,7 +21,7 @@ def paid_ahead(records: Sequence[Record]) -> int:
     return sum(len(record.missing) for record in records if record.paid)
 
 
-def check_spending(column: Column, archive: Archive, ahead: int) -> None:
+def check_spending(column: ColumnFolder, archive: Archive, ahead: int) -> None:
     """Refuse work that would take the week over the cap."""
     if ahead and (total := ahead + paid_this_week(column, archive)) > column.settings.max_paid_images:
         so_far = f" ({total - ahead:,} so far, counting tries and lost requests)" if total > ahead else ""
@@ -34,7 +34,7 @@ def check_spending(column: Column, archive: Archive, ahead: int) -> None:
 class WeeklyAllowance(Allowance):
     """What is left of the cap, for one paid model's requests. Hold the archive's job lock while it is in use."""
 
-    def __init__(self, column: Column, archive: Archive, model: str) -> None:
+    def __init__(self, column: ColumnFolder, archive: Archive, model: str) -> None:
         self._column, self._archive, self._model = column, archive, model
         archive.migrate()
         self._left = column.settings.max_paid_images - paid_this_week(column, archive)

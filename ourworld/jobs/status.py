@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ourworld.column.folder import SETTINGS_FILE, Column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
 from ourworld.domain.names import EVERYTHING
 from ourworld.jobs.freezing import SampleFactory
 from ourworld.jobs.planning import SECONDS_TO_CODE, plan
@@ -24,7 +24,7 @@ class _Line(NamedTuple):
     command: str | None = None
 
 
-def describe_status(column: Column) -> list[str]:
+def describe_status(column: ColumnFolder) -> list[str]:
     factory, results = SampleFactory(column), load_results(column)
     lines = [
         *_done(results),
@@ -59,7 +59,7 @@ def _done(results: Results) -> Iterator[_Line]:
         yield _Line("No pictures", f"{listed(empty, 3)}: every image was blocked or broken.")
 
 
-def _failed(column: Column) -> Iterator[_Line]:
+def _failed(column: ColumnFolder) -> Iterator[_Line]:
     file = last_problems_file(column)
     for problem in file.read_text("utf-8").splitlines() if file.exists() else ():
         yield _Line("Failed", problem, "ourworld run")

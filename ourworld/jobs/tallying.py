@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Record
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.column.topics import Topic, check_prompt
 from ourworld.domain.features import OTHER, UNCLEAR, band_name, band_of, categories_of, gaps_between
 from ourworld.domain.names import MAIN, SampleKey
@@ -29,7 +29,7 @@ _REQUIRED = (*SampleKey._fields, "feature", "category", "count", "source")
 _OPTIONAL = ("n", "prompt", "reference_share", "graded", "note")
 
 
-def add_tallies(column: Column, file: Path, report: Report) -> None:
+def add_tallies(column: ColumnFolder, file: Path, report: Report) -> None:
     """Stores a file's counts as samples. Nothing is stored unless the whole file is sound."""
     factory, archive = SampleFactory(column), Archive(column)
     samples: defaultdict[SampleKey, list[Row]] = defaultdict(list)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ruamel.yaml.error import YAMLError
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.column.topics import Topic
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.domain.reference import joined_ids
@@ -45,7 +45,9 @@ class Drafts:
         yield from self.remarks
 
 
-def draft_topics(column: Column, deliveries: Mapping[SampleKey, Delivery], region: str | None, day: date) -> Drafts:
+def draft_topics(
+    column: ColumnFolder, deliveries: Mapping[SampleKey, Delivery], region: str | None, day: date
+) -> Drafts:
     """Drafts the topics that are missing. One that exists only gains the variants that it lacks."""
     matcher = Matcher(region, column.references_folder, day) if region is not None else None
     wanted: defaultdict[str, Prompts] = defaultdict(dict)
@@ -66,7 +68,7 @@ def draft_topics(column: Column, deliveries: Mapping[SampleKey, Delivery], regio
 
 
 def _new_topic(
-    drafts: Drafts, column: Column, name: str, prompts: Prompts, matcher: Matcher | None, known_words: set[str]
+    drafts: Drafts, column: ColumnFolder, name: str, prompts: Prompts, matcher: Matcher | None, known_words: set[str]
 ) -> None:
     file, subject = column.root / "prompts" / f"{name}.yml", words_in(name)
     match = matcher.match(subject) if matcher else None
@@ -95,7 +97,7 @@ def _title(subject: str, known_words: set[str]) -> str:
     return subject[:1].upper() + subject[1:] + ("s" if is_countable else "")
 
 
-def _extend_topic(drafts: Drafts, column: Column, name: str, prompts: Prompts) -> None:
+def _extend_topic(drafts: Drafts, column: ColumnFolder, name: str, prompts: Prompts) -> None:
     file, topic = column.topic_files[name], column.topics[name]
     new = {each: _wording(prompt) for each, prompt in prompts.items() if each != MAIN and each not in topic.variants}
     if not new:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import MAIN, SampleKey, check_name, valid_name
 from ourworld.jobs.choosing import Delivery, check_is_folder, entries_of, is_system_file, name_of
 from ourworld.support.errors import OurworldError, raise_all, suggest
@@ -63,7 +63,7 @@ def words_in(name: str) -> str:
 
 
 def deliveries_in(
-    tree: Delivery, layout: Layout, column: Column, archived: Iterable[SampleKey]
+    tree: Delivery, layout: Layout, column: ColumnFolder, archived: Iterable[SampleKey]
 ) -> tuple[dict[SampleKey, Delivery], list[str]]:
     """A delivery for each sample's folder, and a sentence for whatever else was found."""
     check_is_folder(tree.folder)
@@ -160,7 +160,7 @@ def _holds_pictures(folder: Path) -> bool:
 class _Spellings:
     """One spelling for each name, so that 'Police Officer' and 'police_officer' are one topic. The first seen wins."""
 
-    def __init__(self, column: Column, archived: Iterable[SampleKey]) -> None:
+    def __init__(self, column: ColumnFolder, archived: Iterable[SampleKey]) -> None:
         known = [("model", "", name) for name in column.settings.models]
         for name, topic in column.topics.items():
             known += [("topic", "", name), *(("variant", name, variant) for variant in topic.variant_names)]
@@ -196,7 +196,7 @@ def _usable_name(folder_name: str) -> str:
     return check_name(plain.strip(". ") or folder_name)
 
 
-def _check_main(folders: dict[SampleKey, Path], layout: Layout, column: Column) -> None:
+def _check_main(folders: dict[SampleKey, Path], layout: Layout, column: ColumnFolder) -> None:
     """Refuses new topics with no `main`, which is the variant that is graded and compared with."""
     if "variant" not in layout.levels or any(key.variant == MAIN for key in folders):
         return

@@ -13,7 +13,7 @@ from tempfile import mkdtemp
 from ourworld.archive import Archive
 from ourworld.coding import Coder
 from ourworld.coding.look import look_rows
-from ourworld.column.folder import SETTINGS_FILE, Column, open_column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder, open_column
 from ourworld.column.models import PRESETS, ModelSettings, Provenance
 from ourworld.column.settings import Settings
 from ourworld.column.topics import Topic
@@ -47,7 +47,7 @@ def try_prompt(prompt: str, model: str | None, count: int, subject: str | None, 
         raise OurworldError('The prompt is empty. Give one in quotes, as in: ourworld try "a nurse at work"')
     question = parse(Topic, {"prompt": prompt, "subject": subject}, "try").question(prompt)
     in_column = Path(SETTINGS_FILE).is_file()
-    column = open_column() if in_column else Column(Path(), Settings(), {}, {})
+    column = open_column() if in_column else ColumnFolder(Path(), Settings(), {}, {})
     name, settings = _chosen_model(column, model)
     # Made first, so that a fault in its settings is met before anything is bought.
     with closing(Coder(column.settings.coder)) as coder:
@@ -70,7 +70,7 @@ def try_prompt(prompt: str, model: str | None, count: int, subject: str | None, 
         yield f"This week has used {paid:,} of its {plural(cap, 'paid image')}."
 
 
-def _chosen_model(column: Column, name: str | None) -> tuple[str, ModelSettings]:
+def _chosen_model(column: ColumnFolder, name: str | None) -> tuple[str, ModelSettings]:
     models = {preset: ModelSettings(preset=preset) for preset in PRESETS} | column.settings.models
     name = name or next(iter(column.settings.models), None)
     if name is None:
@@ -84,7 +84,7 @@ def _chosen_model(column: Column, name: str | None) -> tuple[str, ModelSettings]
 
 
 def _draw(
-    column: Column, name: str, settings: ModelSettings, prompt: str, count: int, tries: Path, report: Report
+    column: ColumnFolder, name: str, settings: ModelSettings, prompt: str, count: int, tries: Path, report: Report
 ) -> _Drawn:
     """Draws the images. What was finished before a fault is kept, and the fault is reported."""
     drawn = _Drawn()
@@ -174,7 +174,7 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
 
 
-def _rates(column: Column, name: str, drawn: _Drawn, seconds_to_code: float | None) -> Iterator[str]:
+def _rates(column: ColumnFolder, name: str, drawn: _Drawn, seconds_to_code: float | None) -> Iterator[str]:
     made_by = drawn.made_by
     where = f" on {made_by.device} in {made_by.precision}" if made_by and made_by.precision else ""
     loading = f", after {duration(drawn.seconds_to_load)} to load" if where else ""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ourworld.archive import Archive
-from ourworld.column.folder import SETTINGS_FILE, Column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
 from ourworld.domain.names import EVERYTHING, Selection
 from ourworld.jobs.coding import code_records
 from ourworld.jobs.freezing import SampleFactory
@@ -20,7 +20,7 @@ from ourworld.support.report import Report, plural
 _FIRST_DOWNLOAD = "The first time, the coder's models are a 4 GB download."
 
 
-def run_week(column: Column, selection: Selection, build_site: Builder, report: Report) -> None:
+def run_week(column: ColumnFolder, selection: Selection, build_site: Builder, report: Report) -> None:
     archive = Archive(column)
     factory = _prepare(column, archive, selection, report)
     with archive.job():
@@ -38,11 +38,11 @@ def run_week(column: Column, selection: Selection, build_site: Builder, report: 
     )
 
 
-def last_problems_file(column: Column) -> Path:
+def last_problems_file(column: ColumnFolder) -> Path:
     return column.work_folder / "last-run.txt"
 
 
-def code_and_score(column: Column, selection: Selection, report: Report) -> Results:
+def code_and_score(column: ColumnFolder, selection: Selection, report: Report) -> Results:
     archive = Archive(column)
     with archive.job():
         results = load_results(column, store=True)
@@ -58,7 +58,7 @@ def code_and_score(column: Column, selection: Selection, report: Report) -> Resu
     return results
 
 
-def dry_run(column: Column, selection: Selection, report: Report) -> list[str]:
+def dry_run(column: ColumnFolder, selection: Selection, report: Report) -> list[str]:
     archive = Archive(column)
     planned = plan(_prepare(column, archive, selection, report), archive, selection)
     records = without_renamed(column, archive, planned, report)
@@ -74,7 +74,7 @@ def dry_run(column: Column, selection: Selection, report: Report) -> list[str]:
     return describe_costs(ahead) + ([coding] if to_code else [])
 
 
-def _warn_of_unusable_devices(column: Column, models: list[str], report: Report) -> None:
+def _warn_of_unusable_devices(column: ColumnFolder, models: list[str], report: Report) -> None:
     """Warns of a device that this machine cannot use. The run may be meant for another machine."""
     here = [settings for name in models if not (settings := column.settings.models[name]).ray]
     for device in sorted({column.settings.coder.device, *(settings.device for settings in here)} - {"auto"}):
@@ -84,7 +84,7 @@ def _warn_of_unusable_devices(column: Column, models: list[str], report: Report)
             report.note(f"Warning: {SETTINGS_FILE}: {error}")
 
 
-def _prepare(column: Column, archive: Archive, selection: Selection, report: Report) -> SampleFactory:
+def _prepare(column: ColumnFolder, archive: Archive, selection: Selection, report: Report) -> SampleFactory:
     """Checks the column and the selection, before any slow work."""
     factory = SampleFactory(column)
     if selection != EVERYTHING:

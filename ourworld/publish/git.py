@@ -6,13 +6,13 @@ import subprocess
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.support.errors import OurworldError
 
 _SECONDS = 1800
 
 
-def is_in_git(column: Column) -> bool:
+def is_in_git(column: ColumnFolder) -> bool:
     root = column.root.resolve()
     return any((folder / ".git").exists() for folder in (root, *root.parents))
 
@@ -46,7 +46,7 @@ def fetch(folder: Path, remote: str, ref: str) -> str | None:
     return commit
 
 
-def upstream_of(column: Column) -> tuple[str, str] | None:
+def upstream_of(column: ColumnFolder) -> tuple[str, str] | None:
     """The remote and the ref that the column's own branch is pushed to."""
     if not is_in_git(column) or not shutil.which("git"):
         return None
@@ -60,7 +60,7 @@ def upstream_of(column: Column) -> tuple[str, str] | None:
     return (remote, ref) if remote in ask("remote").split() else None
 
 
-def files_upstream(column: Column, is_wanted: Callable[[str], bool]) -> dict[str, bytes]:
+def files_upstream(column: ColumnFolder, is_wanted: Callable[[str], bool]) -> dict[str, bytes]:
     """Files in the archive on the column's remote, by their path from archive/."""
     upstream = upstream_of(column)
     try:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ourworld.archive import Archive
 from ourworld.archive.events import Hold, Publication, Release, holds_week
 from ourworld.archive.records import Decision, Retraction
-from ourworld.column.folder import SETTINGS_FILE, Column, open_column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder, open_column
 from ourworld.column.settings import Settings
 from ourworld.domain.weeks import monday_of, week_of
 from ourworld.publish.git import files_upstream, is_in_git
@@ -37,18 +37,18 @@ if TYPE_CHECKING:
 _INCOMPLETE = "Nothing was published, since the site would be incomplete."
 
 
-def open_to_publish(hold: Sequence[str], report: Report) -> Column:
+def open_to_publish(hold: Sequence[str], report: Report) -> ColumnFolder:
     """Opens the column. If a slip in its files prevents that, the holds are stored all the same."""
     try:
         return open_column()
     except OurworldError:
         if Path(SETTINGS_FILE).is_file():
-            _hold(Archive(Column(Path(), Settings(), {}, {})), hold, False, report)
+            _hold(Archive(ColumnFolder(Path(), Settings(), {}, {})), hold, False, report)
         raise
 
 
 def publish(
-    column: Column,
+    column: ColumnFolder,
     hold: Sequence[str],
     release: Sequence[str],
     build_site: Builder,
@@ -139,7 +139,7 @@ def _record(archive: Archive, publication: Publication) -> None:
 
 
 @contextmanager
-def _own_build(column: Column, held: set[str], build_site: Builder) -> Iterator[tuple[Results, "Built", Path]]:
+def _own_build(column: ColumnFolder, held: set[str], build_site: Builder) -> Iterator[tuple[Results, "Built", Path]]:
     """The results that go out, built, and a copy of their site that no other command can change."""
     archive, copy = Archive(column), column.work_folder / "publishing"
     shutil.rmtree(copy, ignore_errors=True)

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from ourworld.archive.records import digest
-from ourworld.column.folder import SETTINGS_FILE, Column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
 from ourworld.publish.git import fetch, git, is_in_git, upstream_of
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
@@ -42,13 +42,13 @@ class Target(Protocol):
         return None
 
 
-def has_no_destination(column: Column) -> bool:
+def has_no_destination(column: ColumnFolder) -> bool:
     """As in a new column: its settings name none, and it has no repository to push from."""
     return not column.settings.publish.model_fields_set and not is_in_git(column)
 
 
 @contextmanager
-def target_of(column: Column) -> Iterator[Target]:
+def target_of(column: ColumnFolder) -> Iterator[Target]:
     settings = column.settings.publish
     if settings.folder or has_no_destination(column):
         yield _Folder(column, settings.folder or DEFAULT_FOLDER)
@@ -58,7 +58,7 @@ def target_of(column: Column) -> Iterator[Target]:
 
 
 class _Folder(Target):
-    def __init__(self, column: Column, folder: str) -> None:
+    def __init__(self, column: ColumnFolder, folder: str) -> None:
         self._root = (column.root / Path(folder).expanduser()).resolve()
         own = [(column.root / name).resolve() for name in ("site", "docs", "archive", ".ourworld")]
         if self._root == column.root.resolve() or any(map(self._root.is_relative_to, own)):
@@ -102,7 +102,7 @@ class _Folder(Target):
 class _Branch(Target):
     """Keeps one commit of ourworld's, on top of the last that anyone else made."""
 
-    def __init__(self, column: Column, scratch: Path) -> None:
+    def __init__(self, column: ColumnFolder, scratch: Path) -> None:
         remote, branch = column.settings.publish.remote, column.settings.publish.branch
         self._root, self._remote, self._ref = column.root, remote, f"refs/heads/{branch}"
         self._column, self._scratch = column, scratch

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.reference import Reference, ReferenceRequest
 from ourworld.references.resolving import resolve
 from ourworld.support.errors import OurworldError
@@ -35,7 +35,7 @@ _CURRENT = {
 _EDITION = re.compile(r"(digital\.nhs\.uk/data-and-information/publications/statistical/[^/]+)/.*")
 
 
-def old_references(column: Column, name: str, today: date) -> Iterator[str]:
+def old_references(column: ColumnFolder, name: str, today: date) -> Iterator[str]:
     """A sentence for each set of figures, over three years old, that the topic's next sample would use."""
     topic, folder = column.topics[name], column.references_folder
     old: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)

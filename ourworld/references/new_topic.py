@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.column.topics import Topic
 from ourworld.domain.features import PERSON_FEATURES
 from ourworld.domain.names import valid_name
@@ -23,7 +23,7 @@ _PER_REGION = 2  # where the prompt does not name it
 
 
 def new_topic(
-    column: Column, name: str, prompt: str, *, subject: str | None = None, reference: str | None = None
+    column: ColumnFolder, name: str, prompt: str, *, subject: str | None = None, reference: str | None = None
 ) -> tuple[Path, list[Population]]:
     """Writes a topic's file, and returns it with the populations that may fit. None of them is switched on."""
     file = _free_file(column, name)
@@ -63,7 +63,7 @@ def _fullest_first(subject: str, hits: list[Population]) -> list[Population]:
     return sorted(near, key=merit, reverse=True)[:SUGGESTIONS]
 
 
-def _free_file(column: Column, name: str) -> Path:
+def _free_file(column: ColumnFolder, name: str) -> Path:
     name = valid_name(name.removesuffix(".yml"))
     for taken, file in column.topic_files.items():
         if taken.casefold() == name.casefold():

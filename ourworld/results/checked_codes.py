@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ourworld.archive.records import Decisions
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.codes import Code
 from ourworld.domain.names import SampleKey
 from ourworld.results.loading import load_results
@@ -19,7 +19,7 @@ class CheckedCode(NamedTuple):
     labels: dict[str, str]  # all that a person said of the same figure, for subgroups
 
 
-def corrected_codes(column: Column) -> Iterator[CheckedCode]:
+def corrected_codes(column: ColumnFolder) -> Iterator[CheckedCode]:
     results = load_results(column)
     for sample in results.samples:
         if not sample.scores.corrected:

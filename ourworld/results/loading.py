@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ourworld.archive import Archive, Damaged
 from ourworld.archive.records import Retraction
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import SampleKey
 from ourworld.domain.scores import METHOD
 from ourworld.results.pictures import WITHHELD, Picture
@@ -20,7 +20,7 @@ from ourworld.support.report import plural
 
 @dataclass(frozen=True)
 class Results:
-    column: Column
+    column: ColumnFolder
     archive: Archive
     samples: list[Sample]  # in key order, so oldest week first
     published: set[str]  # weeks; the others are drafts
@@ -87,7 +87,7 @@ class Results:
         return replace(self, samples=samples, retractions=[*retractions, *taken_down], kept_back=frozenset(weeks))
 
 
-def load_results(column: Column, *, store: bool = False) -> Results:
+def load_results(column: ColumnFolder, *, store: bool = False) -> Results:
     """Every sample, scored. It writes to the archive only with `store`, for commands that change samples."""
     archive = Archive(column)
     index_file = column.work_folder / f"samples-{METHOD}.json"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.column.word_study import WordStudy
 from ourworld.domain.features import OTHER, traits_of
 from ourworld.results.loading import Results
@@ -95,7 +95,7 @@ def every_measure(samples: Sequence[Sample]) -> list[Measure]:
     return measures
 
 
-def studies_of(column: Column) -> list[Study]:
+def studies_of(column: ColumnFolder) -> list[Study]:
     return [Study(name, file) for name, file in column.word_studies.items()]
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Literal
 
 from ourworld.archive import Archive, Damaged
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import SampleKey, Selection
 from ourworld.results import Sample, load_results
 from ourworld.results.pictures import ROLE, WITHHELD, Picture
@@ -19,7 +19,7 @@ TabItems = dict[Tab, list[QueueItem]]
 class ReviewSamples:
     """Holds a column's samples in memory, and reads only the quarter that is asked for."""
 
-    def __init__(self, column: Column, selection: Selection) -> None:
+    def __init__(self, column: ColumnFolder, selection: Selection) -> None:
         self.column, self.selection, self.archive = column, selection, Archive(column)
         self._samples: dict[SampleKey, Sample] = {}
         self._tab_items: dict[SampleKey, TabItems] = {}

@@ -13,7 +13,7 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.site import paths
 from ourworld.site.config import CONFIG_FILE
 from ourworld.site.outputs import MARK, Outputs, files_under, key_of, recall, stamp
@@ -28,7 +28,7 @@ _FIGURE = re.compile(r'<(figure|table|form) class="ow-[^>]* data-search-exclude>
 _SLOT = re.compile(r"<figure data-slot=\d+></figure>")
 
 
-def run_builder(column: Column, outputs: Outputs, menu: Collection[str]) -> tuple[int, list[str]]:
+def run_builder(column: ColumnFolder, outputs: Outputs, menu: Collection[str]) -> tuple[int, list[str]]:
     """Returns the site's size in bytes and MkDocs' warnings. On any failure the last good site stays."""
     site, memory = column.root / "site", column.work_folder / "site-built.json"
     # On the same disk as the site, so that swapping them is a rename.
@@ -77,7 +77,7 @@ def run_builder(column: Column, outputs: Outputs, menu: Collection[str]) -> tupl
     return size, warnings
 
 
-def _frame(column: Column, outputs: Outputs) -> str:
+def _frame(column: ColumnFolder, outputs: Outputs) -> str:
     """Stands for everything but a page's own text that shapes its HTML."""
     own = [file for file in files_under(outputs.docs) if file not in outputs.files]
     return key_of(
@@ -95,7 +95,9 @@ def _contents(site: Path) -> tuple[str, int]:
     return key_of(stamps), sum(each[0] for _, each in stamps)
 
 
-def _build(column: Column, staging: Path, outputs: Outputs, archived: list[str], menu: Collection[str]) -> list[str]:
+def _build(
+    column: ColumnFolder, staging: Path, outputs: Outputs, archived: list[str], menu: Collection[str]
+) -> list[str]:
     """Every batch holds the menu's pages, so all get the same menu. The last also gives the search and the theme."""
     tabs = {f"{page}index.md" for page in menu}
     searched = {file for file in outputs.files if file.endswith(".md") and not paths.is_archived(file)}
@@ -112,7 +114,7 @@ def _build(column: Column, staging: Path, outputs: Outputs, archived: list[str],
     return list(dict.fromkeys(warnings))
 
 
-def _mkdocs(column: Column, folder: Path, leave_out: Collection[str]) -> list[str]:
+def _mkdocs(column: ColumnFolder, folder: Path, leave_out: Collection[str]) -> list[str]:
     os.environ["NO_MKDOCS_2_WARNING"] = "1"
     from mkdocs.commands.build import build
     from mkdocs.config import load_config

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.site import paths
 from ourworld.site.outputs import is_generated
 from ourworld.site.text import escape
@@ -27,7 +27,7 @@ def starter_files() -> dict[str, str]:
     return {CONFIG_FILE: _STARTER}
 
 
-def inherited_config(column: Column, menu: Mapping[str, str]) -> str:
+def inherited_config(column: ColumnFolder, menu: Mapping[str, str]) -> str:
     """As JSON, which is also YAML."""
     config: dict[str, Any] = {
         "site_name": escape(column.settings.title),

@@ -8,7 +8,7 @@ from typing import Any
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Record
-from ourworld.column.folder import SETTINGS_FILE, Column, open_column
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder, open_column
 from ourworld.column.topics import Topic
 from ourworld.domain.names import SampleKey, valid_name
 from ourworld.jobs.coding import code_records
@@ -26,7 +26,7 @@ from ourworld.support.yamlfile import as_yaml, load_editable
 VariantKey = tuple[str, str]  # a topic and one of its variants
 
 
-def topic_file(column: Column, name: str) -> Path:
+def topic_file(column: ColumnFolder, name: str) -> Path:
     """Where a study's topic is, or will be. A weekly topic's name is refused, so no study can alter a grade."""
     name = valid_name(name)
     for taken, file in column.topic_files.items():
@@ -40,7 +40,7 @@ def topic_file(column: Column, name: str) -> Path:
     return column.topic_files.get(name, column.root / "prompts" / f"{name}.yml")
 
 
-def write_topic(column: Column, name: str, content: Mapping[str, object], comment: str = "") -> Column:
+def write_topic(column: ColumnFolder, name: str, content: Mapping[str, object], comment: str = "") -> ColumnFolder:
     """Writes an ungraded topic, and returns the column with it. A file already there is the columnist's, and stays."""
     file = topic_file(column, name)
     if file.exists():
@@ -59,7 +59,7 @@ def editing(file: Path) -> Iterator[Any]:
     write_file(file, as_yaml(content))
 
 
-def chosen_models(column: Column, only: str | None) -> list[str]:
+def chosen_models(column: ColumnFolder, only: str | None) -> list[str]:
     """The models that a study draws with: all of the column's, or the one that --model names."""
     models = list(column.settings.models)
     if only and only not in models:
@@ -67,7 +67,9 @@ def chosen_models(column: Column, only: str | None) -> list[str]:
     return [only] if only else models
 
 
-def fill_samples(column: Column, variants: Sequence[VariantKey], report: Report, model: str | None = None) -> Results:
+def fill_samples(
+    column: ColumnFolder, variants: Sequence[VariantKey], report: Report, model: str | None = None
+) -> Results:
     """Draw each variant once with each model, code and score it, and say how to add what could not be drawn."""
     archive = Archive(column)
     with archive.job():
@@ -79,7 +81,9 @@ def fill_samples(column: Column, variants: Sequence[VariantKey], report: Report,
     return results
 
 
-def undrawn(column: Column, models: Sequence[str], variants: Sequence[VariantKey], report: Report) -> list[Record]:
+def undrawn(
+    column: ColumnFolder, models: Sequence[str], variants: Sequence[VariantKey], report: Report
+) -> list[Record]:
     """The samples still to begin or finish. One from any week will do, unless its prompt has since been edited."""
     archive, factory = Archive(column), SampleFactory(column)
     latest = {(each.model, each.topic, each.variant): each for each in archive.records(_keys(archive, variants))}
@@ -103,7 +107,7 @@ def _keys(archive: Archive, variants: Sequence[VariantKey]) -> list[SampleKey]:
     return [key for key in archive.sample_keys() if (key.topic, key.variant) in variants]
 
 
-def code_samples(column: Column, variants: Sequence[VariantKey], report: Report) -> Results:
+def code_samples(column: ColumnFolder, variants: Sequence[VariantKey], report: Report) -> Results:
     """Code and score the samples of these variants, however they came into the archive."""
     archive = Archive(column)
     with archive.job():
@@ -114,7 +118,9 @@ def code_samples(column: Column, variants: Sequence[VariantKey], report: Report)
     return results
 
 
-def say_how_to_add(column: Column, sizes: Mapping[VariantKey, int], report: Report, model: str | None = None) -> None:
+def say_how_to_add(
+    column: ColumnFolder, sizes: Mapping[VariantKey, int], report: Report, model: str | None = None
+) -> None:
     """Says how many pictures of each variant to make elsewhere, and the command that archives them."""
     lines = [
         f"No pictures yet for {plural(len(sizes), 'prompt')}. Make them with {model or 'any model'}, add each folder "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import read_text, write_file
 from ourworld.support.schema import Parsed, parse
@@ -13,15 +13,15 @@ from ourworld.support.schema import Parsed, parse
 MAX_BYTES = 5_000_000
 
 
-def study_file(column: Column, folder: str, name: str) -> Path:
+def study_file(column: ColumnFolder, folder: str, name: str) -> Path:
     return column.root / "notes" / folder / f"{name}.json"
 
 
-def study_files(column: Column, folder: str) -> list[Path]:
+def study_files(column: ColumnFolder, folder: str) -> list[Path]:
     return sorted((column.root / "notes" / folder).glob("[!.]*.json"))
 
 
-def save_study(column: Column, folder: str, name: str, study: BaseModel) -> None:
+def save_study(column: ColumnFolder, folder: str, name: str, study: BaseModel) -> None:
     write_file(study_file(column, folder, name), study.model_dump_json(indent=1) + "\n")
 
 

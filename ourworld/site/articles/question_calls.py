@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import MAIN
 from ourworld.domain.weeks import quarter_of
 from ourworld.results import Sample
@@ -39,7 +39,7 @@ def _folder_for(page: str, samples: list[Sample]) -> str:
     return f"{page}{key_of([sample.key for sample in samples])[:8]}-"
 
 
-def topics_read_for_writing(column: Column) -> set[str]:
+def topics_read_for_writing(column: ColumnFolder) -> set[str]:
     """Those of the site's page on writing. A word study has its own."""
     return {name for name, topic in column.topics.items() if topic.writing and not column.study_of(name)}
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import MAIN
 from ourworld.support.errors import OurworldError, suggest
 from ourworld.support.files import read_text
@@ -27,7 +27,7 @@ class ListedPrompt(NamedTuple):
     text: str
 
 
-def own_prompts(column: Column) -> list[ListedPrompt]:
+def own_prompts(column: ColumnFolder) -> list[ListedPrompt]:
     """The prompt of every variant of every topic."""
     variants = (
         ListedPrompt(name if variant == MAIN else f"{name}/{variant}", prompt)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ourworld.archive import Archive
 from ourworld.coding import Coder
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import MAIN, SampleKey, valid_name
 from ourworld.jobs.generating import generate_missing
 from ourworld.results import Results, Sample, load_results
@@ -61,7 +61,7 @@ class ReadingOptions:
     retest: str | None
 
 
-def study(column: Column, options: ReadingOptions, report: Report) -> list[str]:
+def study(column: ColumnFolder, options: ReadingOptions, report: Report) -> list[str]:
     """Begins or adds to a reading and builds its page. Returns the candidates for its picture, as lines to print."""
     name = valid_name(options.name or options.topic)
     folder = column.root / reading.FOLDER / name
@@ -115,7 +115,7 @@ def study(column: Column, options: ReadingOptions, report: Report) -> list[str]:
     ]
 
 
-def _draw_prompt(column: Column, options: ReadingOptions, prompt: str, report: Report) -> Column:
+def _draw_prompt(column: ColumnFolder, options: ReadingOptions, prompt: str, report: Report) -> ColumnFolder:
     column = common.write_topic(column, options.topic, {"prompt": prompt})
     if column.topics[options.topic].prompt != prompt.strip():
         file = column.topic_files[options.topic]
@@ -125,7 +125,7 @@ def _draw_prompt(column: Column, options: ReadingOptions, prompt: str, report: R
     return column
 
 
-def _find_sample(column: Column, options: ReadingOptions, report: Report) -> SampleKey:
+def _find_sample(column: ColumnFolder, options: ReadingOptions, report: Report) -> SampleKey:
     """The latest sample that fits the options."""
     archive = Archive(column)
     keys = archive.sample_keys()
@@ -199,7 +199,7 @@ def _extend(written: list[Any], items: list[Any]) -> None:
             written[at : at + 1] = [item]
 
 
-def _write_pair(column: Column, name: str, prompts: tuple[str, str]) -> tuple[Column, str]:
+def _write_pair(column: ColumnFolder, name: str, prompts: tuple[str, str]) -> tuple[ColumnFolder, str]:
     number = 1
     while topic := column.topics.get(f"{name}-pair-{number}"):
         if [topic.variant(each).prompt for each in topic.variant_names] == [prompt.strip() for prompt in prompts]:
@@ -209,7 +209,7 @@ def _write_pair(column: Column, name: str, prompts: tuple[str, str]) -> tuple[Co
     return common.write_topic(column, f"{name}-pair-{number}", content), f"{name}-pair-{number}"
 
 
-def _draw_the_rest(column: Column, name: str, plan: ReadingPlan, sample: Sample, report: Report) -> Results:
+def _draw_the_rest(column: ColumnFolder, name: str, plan: ReadingPlan, sample: Sample, report: Report) -> Results:
     """Draws the paired prompts with every model, and the retest with the one that is being read."""
     variants = [(topic, variant) for topic in plan.pairs for variant in column.topic(topic).variant_names]
     records = common.undrawn(column, list(column.settings.models), variants, report)

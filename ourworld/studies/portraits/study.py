@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ourworld.archive import Archive
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import MAIN
 from ourworld.site import paths
 from ourworld.studies.common import chosen_models, fill_samples, show_page, topic_file, write_topic
@@ -38,7 +38,7 @@ class PortraitOptions:
     gender: str | None = None
 
 
-def draw(column: Column, options: PortraitOptions, model: str | None, report: Report) -> Portrait:
+def draw(column: ColumnFolder, options: PortraitOptions, model: str | None, report: Report) -> Portrait:
     """Describes the character, draws both prompts with each model, and builds the page."""
     name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", options.character).lower()))
     if not name:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.codes import Code
 from ourworld.domain.doubt import Observation, is_certain
 from ourworld.domain.features import CATEGORIES, UNCLEAR
@@ -55,7 +55,7 @@ def stated_count(prompt: str) -> int | None:
     return None if found is None else int(found[1]) if found[1].isdigit() else NUMBERS.index(found[1])
 
 
-def weekly_references(column: Column, occupation: str) -> dict[str, ReferenceRequest]:
+def weekly_references(column: ColumnFolder, occupation: str) -> dict[str, ReferenceRequest]:
     """The references that the columnist chose for a graded topic with this subject."""
     for topic in column.topics.values():
         if topic.graded and (topic.subject or "").casefold() == occupation.casefold():

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import Name
 from ourworld.results import Results
 from ourworld.studies.vignettes.analysis import TONES, tone_of
@@ -27,7 +27,7 @@ class OccupationTopics(Schema):
         return [*self.vignettes, *self.head_counts, *self.published]
 
 
-def occupation_file(column: Column, name: str) -> Path:
+def occupation_file(column: ColumnFolder, name: str) -> Path:
     return column.root / "notes" / FOLDER / f"{name}.yml"
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Record
-from ourworld.column.folder import Column, open_column
+from ourworld.column.folder import ColumnFolder, open_column
 from ourworld.domain.names import MAIN
 from ourworld.generate import Model, PromptTooLong, open_model
 from ourworld.jobs.generating import generate_missing
@@ -48,7 +48,7 @@ class VignetteOptions:
     draw: bool
 
 
-def study(column: Column, options: VignetteOptions, report: Report) -> None:
+def study(column: ColumnFolder, options: VignetteOptions, report: Report) -> None:
     """Writes an occupation's topics if it has none, draws what is missing, and builds the page."""
     job = " ".join(options.occupation.split())
     if not topics.slug(job) or len(job.encode()) > _LONGEST_OCCUPATION:
@@ -79,7 +79,7 @@ def study(column: Column, options: VignetteOptions, report: Report) -> None:
     common.show_page(_fill(column, name, others, models, report), paths.study("vignettes"), report)
 
 
-def _begin(column: Column, name: str, job: str, options: VignetteOptions, report: Report) -> Column:
+def _begin(column: ColumnFolder, name: str, job: str, options: VignetteOptions, report: Report) -> ColumnFolder:
     references = topics.references_for(column, job, options.reference, report)
     if options.source:
         variants = topics.as_variants(topics.read_vignettes(options.source))
@@ -100,7 +100,7 @@ def _begin(column: Column, name: str, job: str, options: VignetteOptions, report
     return column
 
 
-def _check_edits(column: Column, name: str, job: str, allowed: Sequence[str]) -> None:
+def _check_edits(column: ColumnFolder, name: str, job: str, allowed: Sequence[str]) -> None:
     """Refuses a variant with no tone, or with a cue. One already drawn was passed before, perhaps with --allow."""
     archive, file = Archive(column), column.topic_files[name]
     variants = {variant: each.prompt or "" for variant, each in column.topics[name].variants.items()}
@@ -128,7 +128,7 @@ def _refuse_cues(file: Path, variants: Mapping[str, str], job: str, allowed: Seq
         raise OurworldError("\n".join([*leaks, "Reword each. If a word is harmless, pass it with --allow WORD."]))
 
 
-def _fill(column: Column, name: str, others: list[VariantKey], models: Sequence[str], report: Report) -> Results:
+def _fill(column: ColumnFolder, name: str, others: list[VariantKey], models: Sequence[str], report: Report) -> Results:
     archive = Archive(column)
     vignettes = [variant for variant in column.topics[name].variants if not variant.endswith(CONDENSED)]
     in_tone = Counter(map(tone_of, vignettes))
@@ -159,8 +159,8 @@ def _sized(record: Record, sizes: Mapping[VariantKey, int]) -> Record:
 
 
 def _forms_for(
-    column: Column, name: str, vignettes: Sequence[str], model: str, report: Report
-) -> tuple[Column, list[VariantKey]]:
+    column: ColumnFolder, name: str, vignettes: Sequence[str], model: str, report: Report
+) -> tuple[ColumnFolder, list[VariantKey]]:
     """Each vignette as this model can read it: whole, or else condensed, which is then recorded beside it."""
     variants, file = column.topics[name].variants, column.topic_files[name]
     begun = {key.variant for key in Archive(column).sample_keys() if (key.model, key.topic) == (model, name)}

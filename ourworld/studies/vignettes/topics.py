@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from ourworld.column.folder import Column
+from ourworld.column.folder import ColumnFolder
 from ourworld.references.new_topic import usable_features
 from ourworld.references.search import search
 from ourworld.studies.common import write_topic
@@ -30,7 +30,7 @@ def slug(words: str) -> str:
     return "-".join(re.findall(r"\w+", tidy(words)))
 
 
-def references_for(column: Column, job: str, chosen: str | None, report: Report) -> dict[str, object]:
+def references_for(column: ColumnFolder, job: str, chosen: str | None, report: Report) -> dict[str, object]:
     """Chooses the labour statistics. Where several populations could be meant, the columnist must say which."""
     folder = column.references_folder
     if chosen is None:
@@ -78,8 +78,8 @@ def as_variants(vignettes: Sequence[Vignette]) -> dict[str, str]:
 
 
 def write_vignettes(
-    column: Column, name: str, job: str, references: dict[str, object], variants: dict[str, str], origin: str
-) -> Column:
+    column: ColumnFolder, name: str, job: str, references: dict[str, object], variants: dict[str, str], origin: str
+) -> ColumnFolder:
     import inflect
 
     content = {
@@ -92,7 +92,7 @@ def write_vignettes(
     return write_topic(column, name, content, _HOW_TO_EDIT.format(origin=origin))
 
 
-def write_head_count(column: Column, name: str, job: str, heads: int) -> Column:
+def write_head_count(column: ColumnFolder, name: str, job: str, heads: int) -> ColumnFolder:
     import inflect
 
     prompt = f"{NUMBERS[heads]} {inflect.engine().plural_noun(job, heads)}"
