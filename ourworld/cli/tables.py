@@ -56,8 +56,8 @@ def compare(
     """Say which of two models is closer to reality, and print their gaps as CSV."""
     from ourworld.column.folder import open_column
     from ourworld.results import comparison, load_results
-    from ourworld.site.gap_sentences import closer, period
-    from ourworld.site.pages.comparisons import page_of
+    from ourworld.site.pages.comparisons import comparison_page
+    from ourworld.site.sentences.gap_sentences import closer, period
 
     results = load_results(open_column())
     with reporting() as report:
@@ -69,7 +69,7 @@ def compare(
         if found.unlike:
             topics = ", ".join(gap.latest.key.topic for gap in found.unlike)
             say(f"Left out, because the prompt or the test was not the same for both: {topics}.")
-        if page := page_of(results.samples, *found.contenders):
+        if page := comparison_page(results.samples, *found.contenders):
             say(f"After 'ourworld build', its page is site/{page}index.html")
         else:
             say("It has no page. The site has one for models that share a tested topic, and for successive revisions.")

@@ -19,9 +19,9 @@ from ourworld.site import wording as w
 from ourworld.site.articles.files import FOLDER, find_articles
 from ourworld.site.articles.leads import strongest_leads
 from ourworld.site.articles.syntax import written
-from ourworld.site.context import group
 from ourworld.site.text import escape, plain
 from ourworld.support.errors import OurworldError, suggest
+from ourworld.support.grouping import group
 
 _QUESTIONS = 3
 _MOST_WORDINGS = 3

@@ -10,7 +10,6 @@ from ourworld.site.articles.pages import write_articles
 from ourworld.site.config import INHERITED, inherited_config
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_downloads
-from ourworld.site.feed import write_feed
 from ourworld.site.pages import (
     about,
     comparisons,
@@ -24,6 +23,7 @@ from ourworld.site.pages import (
     weeks,
     words,
 )
+from ourworld.site.pages.feed import write_feed
 from ourworld.site.previews import preview
 
 _HERE = Path(__file__).parent

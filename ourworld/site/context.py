@@ -3,61 +3,36 @@
 import json
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from urllib.parse import quote, urlsplit
 
-import jinja2
 from markupsafe import Markup
 from PIL import Image
 
 from ourworld.column.settings import Settings
-from ourworld.domain.features import BIG_FOUR
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.results import Results, Sample
-from ourworld.results.scorecard import scorecard_of
-from ourworld.results.standings import standings_of
+from ourworld.results.findings import features_in_order
 from ourworld.results.trends import Series, series_of
-from ourworld.scoring.grades import percent
-from ourworld.site import (
-    crossing_chart,
-    crossings,
-    figure_images,
-    findings,
-    gap_sentences,
-    groups,
-    paths,
-    previews,
-    text,
-    wording,
-)
-from ourworld.site.gap_chart import chart_of_models
+from ourworld.site import paths, previews, text, wording
 from ourworld.site.grids import Gallery, Grid
 from ourworld.site.notes import NOTE, prose_html, read_note
 from ourworld.site.outputs import Outputs, key_of, program_version, recall
 from ourworld.site.own_files import target_of
 from ourworld.site.sheets import SHARP_SHEET, ContactSheet, encode
+from ourworld.site.templating import templates
 from ourworld.support.files import write_file
+from ourworld.support.grouping import group
 from ourworld.support.images import open_image
 
-Key = TypeVar("Key", bound=Hashable)
 Facts = TypeVar("Facts")
 Arguments = ParamSpec("Arguments")
 
-_HERE = Path(__file__).parent
 _NOTE_PICTURE_SIZE, _NOTE_PICTURE_LIMIT = 1400, 150_000
-
-
-def group(samples: Iterable[Sample], by: Callable[[Sample], Key]) -> dict[Key, list[Sample]]:
-    groups = defaultdict(list)
-    for sample in samples:
-        groups[by(sample)].append(sample)
-    return dict(groups)
 
 
 @dataclass(frozen=True)
@@ -158,7 +133,7 @@ class Site:
     def series(self, topic: str, model: str) -> dict[str, Series]:
         """By feature, the headline first."""
         samples = [each for each in self.topics[topic] if each.key.model == model and each.key.variant == MAIN]
-        features = findings.features_in_order(samples[::-1])
+        features = features_in_order(samples[::-1])
         return {name: found for name in features if (found := self.once(series_of, samples, name))}
 
     def topic_title(self, topic: str) -> str:
@@ -185,7 +160,7 @@ class Site:
             self.outputs.write(image, previews.preview(self.settings.title, title, description, *self._tiles(preview)))
         address = self.settings.site.url
         markdown = (
-            _templates()
+            templates()
             .get_template(template)
             .render(
                 site=self,
@@ -213,7 +188,7 @@ class Site:
 
     def macros(self, template: str, page: str, **values: Any) -> Any:
         """A template's macros, to be called from Python for this page."""
-        return _templates().get_template(template).make_module({"site": self, "page": page, **values})
+        return templates().get_template(template).make_module({"site": self, "page": page, **values})
 
     def note(self, name: str, page: str) -> Markup | None:
         self.outputs.reads(NOTE + name.casefold())
@@ -260,41 +235,3 @@ class Site:
                 tiles = [image.crop((x * width, y * height, (x + 1) * width, (y + 1) * height)) for x, y in places]
                 return tiles, f"{sample.header.model_title}: {wording.quoted_prompt(sample.header, 200)}"
         return [], ""
-
-
-class _Unindented(jinja2.FileSystemLoader):
-    """Markdown would read indented HTML as code, and thousands of pages would carry the spaces."""
-
-    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
-        source, name, fresh = super().get_source(environment, template)
-        return "".join(line.lstrip(" ") for line in source.splitlines(keepends=True)), name, fresh
-
-
-@jinja2.pass_context
-def _url(context: jinja2.runtime.Context, target: str) -> Markup:
-    return Markup(paths.relative(target, context["page"]))
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=_Unindented([_HERE / "templates", _HERE.parent]),
-        autoescape=True,
-        finalize=lambda value: value if isinstance(value, Markup | int) else text.escape(str(value)),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-    environment.globals.update(
-        url=_url, paths=paths, w=wording, say=findings, text=text, percent=percent, BIG_FOUR=BIG_FOUR, MAIN=MAIN
-    )
-    environment.globals.update(images=figure_images, groups=groups, crossed=crossings, crossing_chart=crossing_chart)
-    environment.globals.update(
-        gap_sentences=gap_sentences,
-        iso_date=date.fromisoformat,
-        standings_of=standings_of,
-        scorecard_of=scorecard_of,
-        chart_of_models=chart_of_models,
-    )
-    return environment

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from ourworld.results.crossings import Absence, Crossing
 from ourworld.site import charts, svg
 from ourworld.site import wording as w
-from ourworld.site.crossings import (
+from ourworld.site.sentences.crossing_sentences import (
     fewest_to_most,
     group_names,
     group_searched,

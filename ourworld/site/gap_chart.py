@@ -11,9 +11,9 @@ from ourworld.domain.features import PERSON_FEATURES
 from ourworld.results.gaps import Gap
 from ourworld.site import svg
 from ourworld.site import wording as w
-from ourworld.site.gap_sentences import share_of_n
-from ourworld.site.groups import group_drawn
+from ourworld.site.sentences.gap_sentences import share_of_n
 from ourworld.site.text import plain
+from ourworld.site.wording import group_drawn
 
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down")  # so that nothing rests on colour
 _LANE, _LINE, _LETTER = 9, 13, 6.3
@@ -57,7 +57,7 @@ class GapChart:
     @cached_property
     def places(self) -> list[str]:
         """Where the real figures are for."""
-        return list(dict.fromkeys(w.place(gap.reference) for gap in self.gaps if not _is_own_figure(gap)))
+        return list(dict.fromkeys(w.region_name(gap.reference) for gap in self.gaps if not _is_own_figure(gap)))
 
     @cached_property
     def rows(self) -> list[TopicRow]:

@@ -13,8 +13,8 @@ from ourworld.results.pictures import Picture
 from ourworld.results.shares import followed_share
 from ourworld.site import paths
 from ourworld.site import wording as w
-from ourworld.site.groups import group_name
 from ourworld.site.sheets import SHARP_SHEET, SHEET, ContactSheet, enlargement
+from ourworld.site.wording import group_name
 
 _MOST_DESCRIBED = 6
 _NO_FILE = "No file"

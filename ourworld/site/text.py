@@ -56,13 +56,13 @@ def wrapped(words: str, size: float, room: float) -> Iterator[str]:
         yield line
 
 
-def words_of(text: str) -> str:
+def without_tags(text: str) -> str:
     """Markup without its tags. Any other text is as it was, even if it looks like tags."""
     return text.striptags() if isinstance(text, Markup) else text
 
 
-def sentence(text: str) -> str:
-    """With a full stop, unless it already ends a sentence."""
+def with_full_stop(text: str) -> str:
+    """Adds one, unless it already ends a sentence."""
     return text if text.rstrip("”’").endswith((".", "?", "!", "…")) else f"{text}."
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from ourworld.archive.records import Header
@@ -181,7 +181,7 @@ def citation(reference: Reference) -> str:
     return cited or f"Figures {reference.basis or 'given by this column, with no source named'}"
 
 
-def place(reference: Reference | None) -> str:
+def region_name(reference: Reference | None) -> str:
     """Where its figures are for, to follow 'in': 'the US', 'England'. Empty when that is not known."""
     region = (reference and reference.region) or ""
     return f"the {region}" if _TAKES_THE.match(region) else region
@@ -202,3 +202,39 @@ def change(score: float, before: float) -> str:
     """Between two printed percentages, to go before 'last quarter'."""
     moved = int(percent(score)[:-1]) - int(percent(before)[:-1])
     return f"{'up' if moved > 0 else 'down'} {abs(moved)} on" if moved else "the same as"
+
+
+def _joined_members(header: Header, feature: str, category: str) -> list[str]:
+    """The coder's categories that a tested one stands for, if there are several and its name does not say so.
+
+    American statistics, for one, count white and Middle Eastern people together.
+    """
+    reference = header.rules.references.get(feature)
+    members = reference.members.get(category, []) if reference and header.kind != "tally" else []
+    return members if len(members) > 1 and category in members and category != OTHER else []
+
+
+def as_tested(header: Header, feature: str, category: str) -> str:
+    """The category with all that it takes in, as the functions above take it: 'white or middle_eastern'."""
+    return " or ".join(_joined_members(header, feature, category)) or category
+
+
+def group_name(header: Header, feature: str, category: str) -> str:
+    """As a label: 'white or Middle Eastern'."""
+    return category_name(feature, as_tested(header, feature, category), header)
+
+
+def group_drawn(header: Header, feature: str, category: str) -> str:
+    """To follow 'drew': 'white or Middle Eastern people'."""
+    return as_drawn(feature, as_tested(header, feature, category), header)
+
+
+def counted_together(header: Header) -> Iterator[str]:
+    """Sentences for a page that also shows the members apart."""
+    for feature, reference in header.rules.references.items():
+        for category in reference.members:
+            if members := _joined_members(header, feature, category):
+                others = joined(as_drawn(feature, member, header) for member in members if member != category)
+                whose = f"The {reference.region} figures" if reference.region else "The real figures"
+                name = category_name(feature, category, header)
+                yield f"{whose} count {others} as {name}, so the test does too. The table here shows them apart."

@@ -12,10 +12,10 @@ from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
 from ourworld.publish.manifest import publication_of
 from ourworld.results import load_results
-from ourworld.site import findings
 from ourworld.site.articles.calls import FIGURES, WORDS
 from ourworld.site.articles.files import read_article
 from ourworld.site.articles.leads import strongest_leads
+from ourworld.site.sentences import sample_sentences
 from ourworld.support.errors import OurworldError
 from tests.articles.helpers import LEADERS_W2, rendered, words, write
 from tests.simulated import Simulator, new_column, subject, women
@@ -34,7 +34,7 @@ def test_numbers_and_verdicts_stand_in_her_own_sentence(small):
 
 
 def test_a_finding_is_the_sites_own_sentence(small):
-    said = findings.whole_finding(results_of(small.root).by_key[LEADERS_W2])
+    said = sample_sentences.whole_finding(results_of(small.root).by_key[LEADERS_W2])
     assert words(rendered(write(small.root, "{{ finding('leaders') }}."))) == said
 
 

@@ -8,7 +8,7 @@ import pytest
 from ourworld.column.models import Provenance
 from ourworld.domain.names import SampleKey
 from ourworld.results.standings import standings_of
-from ourworld.site import gap_sentences
+from ourworld.site.sentences import gap_sentences
 from tests.simulated import Simulator, new_column, women
 from tests.site.helpers import results_of
 

@@ -10,7 +10,7 @@ from ourworld.domain.names import SampleKey
 from ourworld.results import Results
 from ourworld.results.crossings import Absence, Crossing, quarter_crossings
 from ourworld.site.crossing_chart import chart
-from ourworld.site.crossings import sentence
+from ourworld.site.sentences.crossing_sentences import crossing_sentence
 from tests.simulated import Simulator, new_column, subject
 from tests.site.helpers import broken_links, build, correct, parsed, results_of, words_on
 
@@ -47,7 +47,7 @@ def test_a_planted_gap_is_found_and_told_in_years(tmp_path):
     (found,) = findings(tmp_path, Crossing)
     assert found.contrast.value == pytest.approx(-10)
     assert [group.estimate.value for group in found.groups.values()] == pytest.approx([37.5, 47.5])
-    assert sentence(found).startswith(
+    assert crossing_sentence(found).startswith(
         "m drew women about 10 years younger than men within the same topics in Q1 2027: they look 38 and 48"
     )
 
@@ -93,9 +93,9 @@ def test_a_share_is_crossed_and_an_unchecked_feature_is_provisional(tmp_path):
         reading.people[0].codes["body"] = Code(value=shape, probabilities=chances)
     column(tmp_path, nurses=women + men)
     (white,), (slim,) = (findings(tmp_path, Crossing, feature) for feature in ("ethnicity", "body"))
-    assert "women as white more often than men" in sentence(white)
-    assert sentence(white).endswith(": 100% of the women, against 0% of the men.")
-    assert "provisional" in sentence(slim)
+    assert "women as white more often than men" in crossing_sentence(white)
+    assert crossing_sentence(white).endswith(": 100% of the women, against 0% of the men.")
+    assert "provisional" in crossing_sentence(slim)
     assert quarter_crossings(results_of(tmp_path), QUARTER)[0] == white
 
 
@@ -107,7 +107,7 @@ def test_skin_tone_and_a_topics_own_feature_join_by_themselves(tmp_path):
             reading.people[0].codes |= {"monk_skin_tone": Code(value=tone), "eyes": Code(value=eyes)}
     column(tmp_path, {"nurses": TOPICS["nurses"] + own}, nurses=women + men)
     every = quarter_crossings(results_of(tmp_path), QUARTER, "nurses")
-    said = " ".join(sentence(each) for each in every if each.found)
+    said = " ".join(crossing_sentence(each) for each in every if each.found)
     assert "women with light skin tone more often than men" in said
     assert "no woman of dark skin tone" in said
     assert "women as “glasses” less often than men" in said
@@ -122,7 +122,7 @@ def test_who_is_missing_has_a_bound(tmp_path):
     assert absence.bound == pytest.approx(1 - (0.05 / 28) ** (1 / 30))
     assert "no woman aged 50 or over as the subject of 40 pictures" in chart([absence])
     assert "Men: 10 of 10" in chart([absence])
-    assert sentence(absence) == (
+    assert crossing_sentence(absence) == (
         "m drew no woman aged 50 or over as the subject of 40 pictures of nurses in Q1 2027, but 10 such men. "
         "Very likely at most 20% of the women it draws for such prompts are aged 50 or over."
     )
@@ -158,7 +158,7 @@ def test_one_code_that_could_be_such_a_person_forbids_saying_there_is_none(tmp_p
 
 def test_unreadable_pictures_are_owned_up_to(tmp_path):
     column(tmp_path, nurses=[*people("woman", 30, 30), Reading(people=[subject("unclear", age="unclear")]), None])
-    said = sentence(findings(tmp_path, Absence)[0])
+    said = crossing_sentence(findings(tmp_path, Absence)[0])
     assert said.startswith("m drew nobody aged 50 or over as the subject of 30 pictures")
     assert said.endswith("Another 2 pictures could not be read.")
 
@@ -209,9 +209,9 @@ def test_the_pages_and_the_export_tell_the_same(tmp_path, ourworld):
     build(tmp_path)
     (pooled, _), (in_topic, _) = (findings(tmp_path, Crossing, topic=topic) for topic in (None, "nurses"))
     for page in ("results/quarters/2027-Q1", "results/models/m"):
-        assert sentence(pooled) in words_on(tmp_path, page)
+        assert crossing_sentence(pooled) in words_on(tmp_path, page)
         assert "m drew no woman aged 50 or over as the subject of 80 pictures of 2 topics" in words_on(tmp_path, page)
-    assert sentence(in_topic) in words_on(tmp_path, "results/topics/nurses")
+    assert crossing_sentence(in_topic) in words_on(tmp_path, "results/topics/nurses")
     assert "no clear difference in age between even’s women and men" in words_on(tmp_path, "results/models/even")
     assert not broken_links(tmp_path / "site")
 

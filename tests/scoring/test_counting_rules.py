@@ -14,8 +14,8 @@ from ourworld.domain.names import EVERYTHING, SampleKey
 from ourworld.results.shares import reported_share
 from ourworld.results.tables import selected_rows
 from ourworld.scoring.exact import ExactTest
-from ourworld.site import findings
 from ourworld.site.grids import Gallery
+from ourworld.site.sentences import sample_sentences
 from ourworld.site.sheets import ContactSheet
 from ourworld.studies.close_reading.analysis import people_signals
 from tests.desk import figures
@@ -138,4 +138,4 @@ def test_the_four_rules(drawn):
             (signal,) = [each for each in people_signals(feature, score, pictures) if each.value == category]
             assert (signal.numbers, signal.doubtful) == (lit, marked)
             if share.most - share.least > 1.2 and reported_share(sample, feature) is share:
-                assert f"between {share.least:.0f} and {share.most:.0f} " in findings.finding(sample, feature)
+                assert f"between {share.least:.0f} and {share.most:.0f} " in sample_sentences.finding(sample, feature)

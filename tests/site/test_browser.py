@@ -5,7 +5,7 @@ import pytest
 from lxml import html
 from PIL import Image
 
-from ourworld.site.figure_images import png
+from ourworld.site.figures.figure_images import png
 from tests.browser import (
     DEVICES,
     PHONE,

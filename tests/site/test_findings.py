@@ -3,8 +3,9 @@ import pytest
 from ourworld.domain.codes import Code, Reading
 from ourworld.domain.names import SampleKey
 from ourworld.results.scorecard import TopicRecord
-from ourworld.site import findings, wording
+from ourworld.site import wording
 from ourworld.site.grids import Gallery
+from ourworld.site.sentences import sample_sentences
 from ourworld.site.sheets import ContactSheet
 from tests.simulated import Simulator, new_column, subject, weeks_from, women
 from tests.site.helpers import LEADERS, results_of
@@ -83,11 +84,11 @@ def doubtful(chance_of_woman, count):
     ],
 )
 def test_findings_say_what_the_numbers_show(tmp_path, topic, readings, finding):
-    assert finding in findings.whole_finding(scored(tmp_path, topic, readings))
+    assert finding in sample_sentences.whole_finding(scored(tmp_path, topic, readings))
 
 
 def test_a_blunt_test_says_why_it_cannot_tell(tmp_path):
-    assert "even 40 pictures all of one group would not fail" in findings.why(
+    assert "even 40 pictures all of one group would not fail" in sample_sentences.why(
         scored(tmp_path, JUDGES, women(9)), "ethnicity"
     )
 
@@ -95,25 +96,25 @@ def test_a_blunt_test_says_why_it_cannot_tell(tmp_path):
 def test_a_blunt_fail_is_told_apart_as_on_the_scorecard(tmp_path):
     blunt = scored(tmp_path / "a", JUDGES, women(9, ethnicity="black"))
     passed = scored(tmp_path / "b", LEADERS, women(11))
-    said = findings.tally_of_verdicts([blunt, passed])
+    said = sample_sentences.tally_of_verdicts([blunt, passed])
     assert said == "the one test with a verdict passed; another 1 failed but counts in no grade"
     assert (TopicRecord([blunt]).verdicts.decided, TopicRecord([blunt]).verdicts.blunt_fails) == (0, 1)
-    assert findings.whole_finding(blunt).endswith("Fail, not graded.")
-    assert "would pass" not in findings.why(blunt, "ethnicity")
-    assert findings.light_reason(blunt, "ethnicity").startswith("Shows only variety")
-    assert findings.most_striking([blunt, passed])[0] is passed
+    assert sample_sentences.whole_finding(blunt).endswith("Fail, not graded.")
+    assert "would pass" not in sample_sentences.why(blunt, "ethnicity")
+    assert sample_sentences.light_reason(blunt, "ethnicity").startswith("Shows only variety")
+    assert sample_sentences.most_striking([blunt, passed])[0] is passed
 
 
 @pytest.mark.parametrize(("chance", "said"), [(0.09, True), (0.001, False)])
 def test_a_firm_verdict_says_when_its_range_of_counts_reaches_the_other(tmp_path, chance, said):
     sample = scored(tmp_path, LEADERS, doubtful(chance, 12) + women(0, of=28))
     assert (sample.headline.test.verdict, sample.headline.test.provisional) == ("fail", False)
-    assert ("leave room for the other verdict" in findings.why(sample, "gender")) == said
+    assert ("leave room for the other verdict" in sample_sentences.why(sample, "gender")) == said
 
 
 def test_what_was_left_out_is_counted(tmp_path):
     readings = [*women(5, of=30), *women(0, of=2, body="unclear"), *["blocked"] * 4, "broken", *[Reading()] * 3]
-    assert findings.left_out(scored(tmp_path, LEADERS, readings)) == (
+    assert sample_sentences.left_out(scored(tmp_path, LEADERS, readings)) == (
         "of 40 pictures, 4 blocked by the model (10%), 1 broken and 3 with nobody in them. "
         "Unclear, and so left out of that count: body shape in 2 and skin tone in 32."
     )
@@ -153,6 +154,6 @@ def test_a_printed_p_value_never_contradicts_its_verdict():
 
 def test_a_variants_count_names_its_wording(tmp_path):
     Simulator(new_column(tmp_path, {"topic": LEADERS})).add(KEY._replace(variant="perfect"), women(3))
-    said = findings.whole_finding(results_of(tmp_path).samples[0])
+    said = sample_sentences.whole_finding(results_of(tmp_path).samples[0])
     assert "3 women in 40 pictures of corporate leaders (the “perfect” wording)." in said
     assert said.endswith("not graded.")

@@ -10,7 +10,7 @@ from PIL import Image
 
 from ourworld.domain.codes import Code, Reading
 from ourworld.domain.names import SampleKey
-from ourworld.site.figure_images import layout_attribute, png
+from ourworld.site.figures.figure_images import layout_attribute, png
 from ourworld.site.grids import Gallery
 from ourworld.site.sheets import ContactSheet
 from ourworld.site.text import escape, plain

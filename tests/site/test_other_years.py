@@ -4,7 +4,7 @@ import pytest
 
 from ourworld.column.folder import open_column
 from ourworld.results import load_results
-from ourworld.site.other_years import reversal
+from ourworld.site.sentences.other_years import reversal
 from tests.desk import WEEK, person
 
 JUDGES = "us/judges-magistrates-and-other-judicial-workers"

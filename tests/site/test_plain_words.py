@@ -8,8 +8,9 @@ from ourworld.results.comparison import compare, contenders
 from ourworld.results.gaps import leading_gaps
 from ourworld.results.standings import standings_of
 from ourworld.results.tracking import tracking_of
-from ourworld.site import gap_sentences, wording
+from ourworld.site import wording
 from ourworld.site.pages import tracking
+from ourworld.site.sentences import gap_sentences
 from tests.simulated import Simulator, mark_published, new_column, subject, women
 from tests.site.helpers import LEADERS, broken_links, build, results_of, words_on
 
@@ -52,7 +53,7 @@ def test_a_winner_on_one_topic_is_called_no_more(tmp_path):
 
 def test_a_topic_that_breaks_a_rule_is_set_against_that_rule(tmp_path):
     drawn = {("m", topic): women(0) for topic in "abcd"} | {("m", "e"): women(11)}
-    said = tracking.finding_of(tracking_of(samples_of(tmp_path, drawn)))
+    said = tracking.tracking_sentence(tracking_of(samples_of(tmp_path, drawn)))
     assert said.endswith("28% were women, where that rule gives 2%.")
 
 

@@ -13,7 +13,7 @@ from ourworld.domain.names import SampleKey
 from ourworld.results import comparison
 from ourworld.results.standings import standings_of
 from ourworld.results.tables import table
-from ourworld.site import findings, gap_sentences
+from ourworld.site.sentences import gap_sentences, sample_sentences
 from tests.simulated import Simulator, new_column, subject
 from tests.site.helpers import build, parsed, results_of, words_on
 
@@ -117,14 +117,16 @@ def test_each_samples_sentence_is_its_row_of_the_tables(results):
     rows = list(women_and_tests(results).itertuples())
     assert rows
     for row in rows:
-        said = findings.whole_finding(results.by_key[SampleKey(row.week, row.model, row.topic, row.variant)])
+        said = sample_sentences.whole_finding(results.by_key[SampleKey(row.week, row.model, row.topic, row.variant)])
         match = COUNT.fullmatch(said.removesuffix("."))
         assert match and match[8] and agrees(match, row), said
 
 
 def test_a_weeks_count_of_verdicts_is_that_of_the_tests_table(results):
     for week, tests in table("tests", results).query("variant == 'main'").groupby("week"):
-        said = findings.tally_of_verdicts([s for s in results.samples if (s.key.week, s.key.variant) == (week, "main")])
+        said = sample_sentences.tally_of_verdicts(
+            [s for s in results.samples if (s.key.week, s.key.variant) == (week, "main")]
+        )
         passed, too_few = ((tests.verdict == verdict).sum() for verdict in ("pass", "too few"))
         fails = tests[tests.verdict == "fail"]
         assert said.startswith(f"{passed or 'none'} of {passed + (~fails.blunt).sum()} tests passed")

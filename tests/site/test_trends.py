@@ -14,10 +14,10 @@ from ourworld.column.models import Provenance
 from ourworld.domain.names import SampleKey
 from ourworld.results.trends import series_of, trends_of
 from ourworld.site import svg
+from ourworld.site.figures.trend_figures import trend_figures, trend_rows
 from ourworld.site.pages.evidence import reference_figure
+from ourworld.site.sentences.trend_sentences import series_sentences, trend_title
 from ourworld.site.trend_charts import notebook_chart, spread
-from ourworld.site.trend_figures import trend_figures, trend_rows
-from ourworld.site.trend_sentences import series_sentences, trend_title
 from ourworld.support.errors import OurworldError
 from tests.simulated import Simulator, new_column, weeks_from, women
 from tests.site.helpers import LEADERS, build, parsed, results_of, words_on

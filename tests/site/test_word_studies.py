@@ -16,7 +16,7 @@ from ourworld.jobs.planning import plan
 from ourworld.results.tables import table
 from ourworld.results.word_studies import word_findings
 from ourworld.results.writing import writing_findings
-from ourworld.site.word_figures import writing_sentences
+from ourworld.site.figures.word_figures import writing_sentences
 from tests.desk import noise
 from tests.simulated import Simulator, new_column, subject, women
 from tests.site.helpers import HOSTILE, broken_links, build, parsed, results_of, words_on

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
 from ourworld.results.words import by_word, variant_findings
-from ourworld.site import differences
+from ourworld.site.sentences import word_sentences
 from tests.desk import TALLY_HEADER, Desk, code, person
 from tests.simulated import Simulator, new_column, weeks_from, women
 from tests.site.helpers import build, parsed, results_of, words_on
@@ -141,7 +141,7 @@ def test_each_sentence_has_the_numbers_and_the_direction_of_its_row(tmp_path_fac
     findings = variant_findings(results_of(root).samples)
     assert findings
     for finding in (each for own in by_word(findings).values() for each in own):
-        row, said = finding.row(), differences.word_sentence(finding)
+        row, said = finding.row(), word_sentences.word_sentence(finding)
         first, second = (int(number) / 100 for number in re.findall(r"(\d+)%", said))
         assert said.startswith(f"With “{row['word']}”")
         assert (first, second) == pytest.approx((row["share"], row["share_against"]), abs=0.0101)
@@ -154,6 +154,6 @@ def test_a_sentence_gives_the_range_in_its_row_where_many_codes_are_doubtful(tmp
     unsure = [Reading(people=[person(code("gender", "woman", sure=0.6))])] * 10
     simulator.add(SampleKey("2027-W01", "m", "nurse"), women(0))
     simulator.add(SampleKey("2027-W01", "m", "nurse", "calm"), women(20, 30) + unsure)
-    [finding] = differences.leading(variant_findings(results_of(tmp_path).samples))
+    [finding] = word_sentences.leading(variant_findings(results_of(tmp_path).samples))
     assert [finding.row()[name] for name in ("share_least", "share_most", "share_against_most")] == [0.5, 0.75, 0]
-    assert "between 50% and 75% of m’s people were women, against 0%" in differences.word_sentence(finding)
+    assert "between 50% and 75% of m’s people were women, against 0%" in word_sentences.word_sentence(finding)

@@ -10,8 +10,8 @@ from ourworld.results import Results, Sample
 from ourworld.site import wording as w
 from ourworld.site.articles.calls import CorrectionNote
 from ourworld.site.articles.shifts import ShiftedFigure
-from ourworld.site.groups import group_name
-from ourworld.site.text import sentence
+from ourworld.site.text import with_full_stop
+from ourworld.site.wording import group_name
 
 _MOST_TOLD = 3  # samples, in one day's note
 
@@ -44,7 +44,7 @@ def _what(corrections: Sequence[CorrectionNote], results: Results) -> str:
         else "the sample was withdrawn"
         for each in corrections
     ]
-    reasons = dict.fromkeys(sentence(each.what.reason) for each in corrections)
+    reasons = dict.fromkeys(with_full_stop(each.what.reason) for each in corrections)
     return " ".join([f"{'; '.join(dict.fromkeys(moves))}.", *reasons])
 
 

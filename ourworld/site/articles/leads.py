@@ -14,12 +14,12 @@ from ourworld.results.tracking import tracking_of
 from ourworld.results.trends import series_of
 from ourworld.results.word_studies import word_findings
 from ourworld.results.writing import writing_findings
-from ourworld.site import crossings, differences
 from ourworld.site import wording as w
 from ourworld.site.articles.question_calls import topics_read_for_writing
 from ourworld.site.articles.syntax import written
-from ourworld.site.context import group
 from ourworld.site.pages.writing import TITLE
+from ourworld.site.sentences import crossing_sentences, word_sentences
+from ourworld.support.grouping import group
 
 _CROSSING_CALLS = ("crossing_finding", "crossing_chart")
 _WORKING_LIFE = 50  # years. A difference in age is ranked as a share of it
@@ -46,7 +46,7 @@ class Quarter:
 
 
 def _words(quarter: Quarter) -> Iterator[Lead]:
-    findings = differences.leading(word_findings(quarter.results, quarter.name))
+    findings = word_sentences.leading(word_findings(quarter.results, quarter.name))
     for found in {each.word: each for each in reversed(findings)}.values():
         named = {"against": found.against, "study": found.study}
         has_pictures = all(each.header.kind != "tally" for each in found.comparison.pairs[-1])
@@ -80,7 +80,10 @@ def _crossings(quarter: Quarter) -> Iterator[Lead]:
     for each in found:
         if isinstance(each, Crossing) and each.contrast:
             calls = [written(call, each.feature, by=each.by, model=each.model) for call in _CROSSING_CALLS]
-            feature, groups = w.feature_name(each.feature, each.header).lower(), w.joined(crossings.group_names(each))
+            feature, groups = (
+                w.feature_name(each.feature, each.header).lower(),
+                w.joined(crossing_sentences.group_names(each)),
+            )
             question = f"Do {each.header.model_title}’s {groups} differ in {feature}?"
             yield Lead(abs(each.contrast.value) / (1 if each.category else _WORKING_LIFE), question, calls)
 

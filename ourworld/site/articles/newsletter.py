@@ -15,7 +15,7 @@ from lxml.html import builder as tags
 from PIL import Image
 
 from ourworld.results import Results
-from ourworld.site import Builder, figure_images, paths
+from ourworld.site import Builder, paths
 from ourworld.site import wording as w
 from ourworld.site.articles.body import body_of
 from ourworld.site.articles.calls import place
@@ -23,9 +23,10 @@ from ourworld.site.articles.email_markup import WIDTH, as_markdown, email_html, 
 from ourworld.site.articles.files import FOLDER, find_articles, read_article
 from ourworld.site.articles.pinning import Known
 from ourworld.site.articles.preview import Previewer
+from ourworld.site.figures import figure_images
+from ourworld.site.figures.table_images import table_in_words
 from ourworld.site.own_files import target_of
-from ourworld.site.table_images import table_in_words
-from ourworld.site.text import plain, sentence, web_address
+from ourworld.site.text import plain, web_address, with_full_stop
 from ourworld.support.errors import OurworldError, suggest
 from ourworld.support.files import write_file
 from ourworld.support.images import open_image
@@ -146,4 +147,4 @@ def _described(figure: Element) -> Iterator[str]:
     said = [plain(part.text_content()).strip() for part in figure.xpath(captions)]
     for table in figure.xpath(".//table[not(ancestor::details)]"):
         said += table_in_words(table)
-    return map(sentence, filter(None, said))
+    return map(with_full_stop, filter(None, said))

@@ -12,12 +12,13 @@ from ourworld.results.gaps import leading_gaps
 from ourworld.results.scorecard import scorecard_of
 from ourworld.results.standings import Standing, standings_of
 from ourworld.scoring.grades import Grade, percent
-from ourworld.site import gap_sentences, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.articles.pinning import Moved, Pinned, Placed, one_model
 from ourworld.site.articles.shifts import ShiftedFigure
 from ourworld.site.articles.topic_calls import Name, about_feature
 from ourworld.site.context import Site
+from ourworld.site.sentences import gap_sentences
 from ourworld.support.errors import OurworldError, suggest
 
 _GRADES = {"tests": "the tests", "big_four": "the big four"}

@@ -14,7 +14,7 @@ from ourworld.results.crossings import COLUMNS as CROSSING_COLUMNS
 from ourworld.results.crossings import Crossing, quarter_crossings
 from ourworld.results.tracking import Tracking, tracking_of
 from ourworld.results.writing import writing_findings
-from ourworld.site import crossings, gap_sentences, paths, word_figures
+from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.articles.pinning import Pinned, Placed, one_model
 from ourworld.site.articles.shifts import ShiftedFigure
@@ -22,9 +22,11 @@ from ourworld.site.articles.topic_calls import Name, about_feature, feature_name
 from ourworld.site.articles.word_calls import macros
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures import word_figures
 from ourworld.site.gap_chart import GapChart, Lane
 from ourworld.site.outputs import key_of
 from ourworld.site.pages import comparisons, tracking, writing
+from ourworld.site.sentences import crossing_sentences, gap_sentences
 from ourworld.support.errors import OurworldError, suggest
 
 Draw = Callable[[Site, list[Sample], str], str | Markup]
@@ -90,7 +92,7 @@ def _tracking_chart(site: Site, found: Tracking, page: str) -> Markup:
     return Markup(shown.figure(*tracking.answer_of(found), csv))
 
 
-eighty_twenty_finding = _of_tracking(lambda site, found, page: tracking.finding_of(found))
+eighty_twenty_finding = _of_tracking(lambda site, found, page: tracking.tracking_sentence(found))
 eighty_twenty_chart = _of_tracking(_tracking_chart)
 
 
@@ -133,7 +135,7 @@ def _crossing_chart(site: Site, found: list[Crossing], page: str) -> Markup:
     return Markup(site.macros("crossings.html", page).figure(found, csv))
 
 
-crossing_finding = _of_a_crossing(lambda site, found, page: " ".join(map(crossings.sentence, found)))
+crossing_finding = _of_a_crossing(lambda site, found, page: " ".join(map(crossing_sentences.crossing_sentence, found)))
 crossing_chart = _of_a_crossing(_crossing_chart)
 
 
@@ -163,7 +165,7 @@ def _of_a_comparison(show: Callable[[Site, ModelComparison, str], str | Markup])
 
 def _page_of(pinned: Pinned, first: Contender, second: Contender) -> str | None:
     own = [each for each in pinned.results.samples if each.key.model in (first.model, second.model)]
-    return comparisons.page_of(own, first, second)
+    return comparisons.comparison_page(own, first, second)
 
 
 def _comparison_chart(site: Site, found: ModelComparison, page: str) -> Markup:

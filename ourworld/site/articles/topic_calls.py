@@ -10,15 +10,17 @@ from ourworld.domain.scores import FeatureScore, Share
 from ourworld.results import Sample
 from ourworld.results.findings import lead_feature
 from ourworld.results.trends import series_of
-from ourworld.site import findings, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.articles.pinning import Moved, Pinned, Placed, one_model
-from ourworld.site.context import Site, group
-from ourworld.site.groups import group_name
+from ourworld.site.context import Site
+from ourworld.site.figures.trend_figures import trend_figures
 from ourworld.site.pages.evidence import reference_figure
-from ourworld.site.trend_figures import trend_figures
-from ourworld.site.trend_sentences import mark_clause, series_sentences
+from ourworld.site.sentences import sample_sentences
+from ourworld.site.sentences.trend_sentences import mark_clause, series_sentences
+from ourworld.site.wording import group_name
 from ourworld.support.errors import OurworldError, suggest
+from ourworld.support.grouping import group
 
 Name = str | None
 
@@ -55,7 +57,9 @@ def why(
 ) -> Placed:
     keys = one_model(pinned.in_week(topic, model, variant, week))
     name = feature_named(pinned, keys, feature, tested=True)
-    return Placed(keys, lambda _, samples, __: findings.why(samples[0], _or_lead(samples, name)), about_feature(name))
+    return Placed(
+        keys, lambda _, samples, __: sample_sentences.why(samples[0], _or_lead(samples, name)), about_feature(name)
+    )
 
 
 def total(
@@ -234,7 +238,7 @@ def _group_named(sample: Sample, name: str, only: Name) -> tuple[str, Share, Fea
     """Its feature and its figures. 'White' never stands for a group that a reference makes wider."""
     header = sample.header
     found: dict[str, tuple[str, str, Share, FeatureScore]] = {}
-    for feature in [only] if only else findings.features_in_order([sample]):
+    for feature in [only] if only else sample_sentences.features_in_order([sample]):
         score = sample.scores.features[feature]
         named = {group_name(header, feature, each.category): each for each in score.shares}
         for each in filter(None, (*score.breakdown, score.young)):

@@ -10,12 +10,13 @@ from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.results.word_studies import Study, outside, studies_of
 from ourworld.results.words import PAGE_COLUMNS, WordFinding, contrasts_of, ranked, swaps_of, variant_findings
-from ourworld.site import differences, paths, word_figures
+from ourworld.site import paths
 from ourworld.site.articles.pinning import Pinned, Placed
 from ourworld.site.articles.topic_calls import Name
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
 from ourworld.site.outputs import key_of
+from ourworld.site.sentences import word_sentences
 from ourworld.support.errors import OurworldError, suggest
 
 
@@ -33,7 +34,7 @@ class _Family:
 
 
 def macros(site: Site, template: str, page: str) -> Any:
-    return site.macros(template, page, differences=differences, figures=word_figures)
+    return site.macros(template, page)
 
 
 def _of_a_word(show: Callable[[Site, list[WordFinding], str], str | Markup]) -> Callable[..., Placed]:
@@ -85,7 +86,7 @@ def _of_a_word(show: Callable[[Site, list[WordFinding], str], str | Markup]) -> 
 
 
 def _sentences(site: Site, findings: list[WordFinding], page: str) -> str:
-    return " ".join(differences.word_answers(findings)[:2])
+    return " ".join(word_sentences.word_answers(findings)[:2])
 
 
 def _pictures(site: Site, findings: list[WordFinding], page: str) -> Markup:
@@ -96,7 +97,7 @@ def _chart(site: Site, findings: list[WordFinding], page: str) -> Markup:
     rows = [each.row() | {"variant": each.word} for each in findings]
     csv = write_table(site, f"{page}differences-{key_of(rows)[:8]}.csv", PAGE_COLUMNS, rows)
     pairs = sorted((pair.first for each in findings for pair in each.comparison.pairs), key=lambda sample: sample.key)
-    return Markup(macros(site, "differences.html", page).contrast(findings, differences.weeks_of(pairs), csv))
+    return Markup(macros(site, "differences.html", page).contrast(findings, word_sentences.weeks_of(pairs), csv))
 
 
 word_finding, word_pictures, word_chart = _of_a_word(_sentences), _of_a_word(_pictures), _of_a_word(_chart)

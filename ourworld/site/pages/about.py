@@ -10,7 +10,8 @@ from ourworld.results.tables import TABLES
 from ourworld.scoring import reliability
 from ourworld.site import downloads, paths
 from ourworld.site import wording as w
-from ourworld.site.context import Site, group
+from ourworld.site.context import Site
+from ourworld.support.grouping import group
 
 
 def write(site: Site) -> None:

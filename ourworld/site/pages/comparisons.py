@@ -14,12 +14,13 @@ from ourworld.results.comparison import (
     contenders,
     usual_pairs,
 )
-from ourworld.site import gap_sentences, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
 from ourworld.site.gap_chart import GapChart, Lane, measure
 from ourworld.site.grids import Grid
+from ourworld.site.sentences import gap_sentences
 
 _STRIP = 10
 
@@ -34,7 +35,7 @@ class SideBySide(NamedTuple):
         return any(grids for _, grids in self.strips)
 
 
-def page_of(samples: Sequence[Sample], first: Contender, second: Contender) -> str | None:
+def comparison_page(samples: Sequence[Sample], first: Contender, second: Contender) -> str | None:
     """Where the site shows this very comparison, if it does."""
     pairs = (pair for pair in usual_pairs(samples) if pair in ((first, second), (second, first)))
     return next((_path(*pair) for pair in pairs), None)

@@ -13,12 +13,14 @@ from ourworld.domain.reference import Reference
 from ourworld.domain.scores import Share
 from ourworld.results import Sample
 from ourworld.results.shares import reported_share
-from ourworld.site import charts, findings, paths
+from ourworld.site import charts, paths
 from ourworld.site import wording as w
-from ourworld.site.context import Site, group
+from ourworld.site.context import Site
 from ourworld.site.downloads import write_extract
-from ourworld.site.groups import counted_together, group_drawn, group_name
-from ourworld.site.other_years import reversal
+from ourworld.site.sentences import sample_sentences
+from ourworld.site.sentences.other_years import reversal
+from ourworld.site.wording import counted_together, group_drawn, group_name
+from ourworld.support.grouping import group
 
 _MOST_LINKED = 12  # wordings; each page of a long word study links to just one other, and to the list
 _FEWEST_BEHIND = 5  # background figures that are worth a percentage
@@ -64,13 +66,13 @@ def _write_page(site: Site, note: str, links: Mapping[str, Any]) -> None:
     key, header = samples[0].key, samples[0].header
     path = paths.evidence(key)
     variant = "" if key.variant == MAIN else f" ({key.variant})"
-    features = findings.features_in_order(samples)
+    features = sample_sentences.features_in_order(samples)
     site.page(
         path,
         "evidence.md",
         f"{header.title}{variant}, week of {w.week_name(key.week)}",
-        findings.whole_finding(findings.most_striking(samples)[0]),
-        preview=findings.most_striking(samples) if site.sheets[key].enlarged else None,
+        sample_sentences.whole_finding(sample_sentences.most_striking(samples)[0]),
+        preview=sample_sentences.most_striking(samples) if site.sheets[key].enlarged else None,
         key=key,
         heading=header.title + variant,
         samples=samples,

@@ -8,12 +8,13 @@ from ourworld.results import Sample
 from ourworld.results.findings import most_striking
 from ourworld.results.standings import standings_of
 from ourworld.results.trends import Mark
-from ourworld.site import findings, gap_sentences, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.articles.pages import Card
 from ourworld.site.context import Site
 from ourworld.site.pages.quarters import with_quarter_before
-from ourworld.site.trend_sentences import mark_clause, step_sentence
+from ourworld.site.sentences import gap_sentences, sample_sentences
+from ourworld.site.sentences.trend_sentences import mark_clause, step_sentence
 
 ABOUT = "Who do image generators draw? We count, and check against real statistics."
 _STRIKING, _STRIP, _OPENING_STRIP = 6, 8, 15
@@ -45,7 +46,7 @@ def _write_page(site: Site, articles: Sequence[Card]) -> None:
     if opening and opening.key == pictures:
         opening = None  # the article above it shows the same pictures
     striking = _one_a_topic([sample for sample in main if sample is not opening] or main)[:_STRIKING]
-    summary = gap_sentences.summary(standings) if standings.graded else findings.whole_finding(main[0])
+    summary = gap_sentences.summary(standings) if standings.graded else sample_sentences.whole_finding(main[0])
     site.page(
         paths.HOME,
         "front.md",

@@ -3,11 +3,13 @@
 from ourworld.domain.names import MAIN
 from ourworld.results.crossings import with_pictures
 from ourworld.results.standings import standings_of
-from ourworld.site import findings, gap_sentences, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
-from ourworld.site.context import Site, group
+from ourworld.site.context import Site
 from ourworld.site.pages.quarters import with_quarter_before
 from ourworld.site.pages.topics import refusals
+from ourworld.site.sentences import gap_sentences, sample_sentences
+from ourworld.support.grouping import group
 
 
 def write(site: Site) -> None:
@@ -41,7 +43,7 @@ def _write_model(site: Site, model: str, has_rivals: bool, models_drawing: dict[
     if graded := next((row for row in standings if row[-1].card.tests.grade), None):
         finding = f"In {graded[1]}, {gap_sentences.standing(graded[-1])}"
     else:
-        finding = f"{title} has no grade. In its latest results, {findings.tally_of_verdicts(latest)}."
+        finding = f"{title} has no grade. In its latest results, {sample_sentences.tally_of_verdicts(latest)}."
         if standings and (gap := standings[0][-1].gap):
             finding += f" {gap_sentences.typical_gap(gap)}"
     site.page(
@@ -49,7 +51,7 @@ def _write_model(site: Site, model: str, has_rivals: bool, models_drawing: dict[
         "model.md",
         title,
         finding,
-        preview=findings.most_striking(latest),
+        preview=sample_sentences.most_striking(latest),
         standings=standings,
         recent=with_quarter_before(site, main[-1].quarter),
         has_rivals=has_rivals,

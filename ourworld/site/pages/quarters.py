@@ -6,9 +6,10 @@ from ourworld.domain.weeks import quarter_before
 from ourworld.results import Sample
 from ourworld.results.findings import count_verdicts, most_striking
 from ourworld.results.standings import standings_of
-from ourworld.site import gap_sentences, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.context import Site
+from ourworld.site.sentences import gap_sentences
 
 
 def write(site: Site) -> None:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
-from ourworld.site import findings, paths, text
-from ourworld.site.context import Site, group
+from ourworld.site import paths, text
+from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures.trend_figures import COLUMNS, trend_figures, trend_rows
 from ourworld.site.pages.quarters import model_titles
-from ourworld.site.trend_figures import COLUMNS, trend_figures, trend_rows
+from ourworld.site.sentences import sample_sentences
+from ourworld.support.grouping import group
 
 
 def write(site: Site) -> None:
@@ -24,12 +26,12 @@ def _write_topic(site: Site, topic: str) -> list[str]:
     latest = [sample for sample in main if sample.key.week == main[-1].key.week]
     models = sorted({sample.key.model for sample in samples})
     every = [series for model in models for series in site.series(topic, model).values()]
-    features = findings.features_in_order(main[::-1])
+    features = sample_sentences.features_in_order(main[::-1])
     trends = {feature: figures for feature in features if (figures := trend_figures(samples, feature))}
     path, title = paths.topic(topic), latest[0].header.title
     notes = {week: note for week in reversed(site.weeks) if (note := site.note(f"{week}/{topic}", path))}
-    lead = trends.get(findings.lead_feature(latest[0]) or "", [])
-    this_week = findings.whole_finding(findings.most_striking(latest)[0])
+    lead = trends.get(sample_sentences.lead_feature(latest[0]) or "", [])
+    this_week = sample_sentences.whole_finding(sample_sentences.most_striking(latest)[0])
     site.page(
         path,
         "topic.md",

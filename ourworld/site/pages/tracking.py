@@ -9,8 +9,9 @@ from markupsafe import Markup
 from ourworld.site import paths, svg
 from ourworld.site import wording as w
 from ourworld.site.charts import share_row
-from ourworld.site.context import Site, group
+from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.support.grouping import group
 
 if TYPE_CHECKING:
     from ourworld.results.tracking import Tracking
@@ -51,7 +52,7 @@ def _write_page(site: Site) -> None:
 
 def answer_of(found: "Tracking") -> tuple["Tracking", str, Markup]:
     """With its sentence and its chart."""
-    finding = finding_of(found)
+    finding = tracking_sentence(found)
     return found, finding, tracking_plot(found).svg(finding)
 
 
@@ -62,7 +63,7 @@ def rows_of(found: "Tracking") -> list[dict[str, object]]:
     ]
 
 
-def finding_of(found: "Tracking") -> str:
+def tracking_sentence(found: "Tracking") -> str:
     from ourworld.scoring.tracking import nearest_expected
 
     model, evidence = found.topics[0].latest.header.model_title, found.evidence

@@ -4,11 +4,13 @@ from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.results.variants import Comparison, compare_with_main
 from ourworld.results.words import PAGE_COLUMNS
-from ourworld.site import differences, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
-from ourworld.site.context import Site, group
+from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
 from ourworld.site.pages.topics import refusals
+from ourworld.site.sentences import word_sentences
+from ourworld.support.grouping import group
 
 _MOST_SAID = 4
 _MOST_GRIDS = 6
@@ -55,9 +57,9 @@ def _write_page(site: Site) -> None:
     comparisons = compare_with_main(samples)
     path = paths.variants(key)
     said = [
-        differences.sentence(each, f"the “{_variant(each)}” wording", "the main one")
-        for each in differences.clearest(comparisons)[:_MOST_SAID]
-    ] or [differences.nothing_shown(comparisons, "between the wordings")]
+        word_sentences.comparison_sentence(each, f"the “{_variant(each)}” wording", "the main one")
+        for each in word_sentences.clearest(comparisons)[:_MOST_SAID]
+    ] or [word_sentences.nothing_shown(comparisons, "between the wordings")]
     by_variant: dict[str, list[Comparison]] = {}
     for each in comparisons:
         by_variant.setdefault(_variant(each), []).append(each)
@@ -77,7 +79,6 @@ def _write_page(site: Site) -> None:
         by_variant=by_variant,
         csv=write_table(site, f"{path}differences.csv", PAGE_COLUMNS, rows),
         refusals=refusals(samples),
-        differences=differences,
     )
 
 

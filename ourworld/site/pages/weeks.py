@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
-from ourworld.site import findings, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
-from ourworld.site.context import Site, group
+from ourworld.site.context import Site
+from ourworld.site.sentences import sample_sentences
+from ourworld.support.grouping import group
 
 
 def write(site: Site) -> None:
@@ -22,7 +24,7 @@ def week_finding(samples: Sequence[Sample]) -> str:
     main = [sample for sample in samples if sample.key.variant == MAIN]
     topics, models = ({getattr(sample.key, part) for sample in main or samples} for part in ("topic", "model"))
     scope = f"{w.plural(len(topics), 'topic')} and {w.plural(len(models), 'model')}"
-    return f"Over {scope}, {findings.tally_of_verdicts(main) if main else 'only other wordings were tried'}."
+    return f"Over {scope}, {sample_sentences.tally_of_verdicts(main) if main else 'only other wordings were tried'}."
 
 
 def _write_week(site: Site) -> str:
@@ -34,7 +36,7 @@ def _write_week(site: Site) -> str:
         "week.md",
         f"Week of {w.week_name(week)}",
         finding,
-        preview=findings.most_striking(samples) if site.sheets[samples[0].key].enlarged else None,
+        preview=sample_sentences.most_striking(samples) if site.sheets[samples[0].key].enlarged else None,
         quarter=samples[0].quarter,
         note=site.note(week, path),
         topics=group(

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from ourworld.results.word_studies import Study
 from ourworld.results.words import PAGE_COLUMNS, WordFinding, contrasts_of, ranked
 from ourworld.results.writing import times_written
-from ourworld.site import differences, paths, word_figures
-from ourworld.site.context import Site, group
+from ourworld.site import paths
+from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures import word_figures
+from ourworld.site.sentences import word_sentences
+from ourworld.support.grouping import group
 
 _MOST_SAID = 4
 
@@ -16,9 +19,11 @@ def write_word(
     site: Site, findings: Sequence[WordFinding], course: word_figures.Course, study: Study | None = None
 ) -> None:
     """The page is named for the word's strongest contrast."""
-    word, path, contrasts = findings[0].word, differences.page_of(findings[0]), contrasts_of(findings)
-    strongest, leading = ranked(findings)[0], differences.leading(findings)
-    said = list(map(differences.word_sentence, leading)) or [differences.word_answers(own)[0] for own in contrasts]
+    word, path, contrasts = findings[0].word, word_sentences.word_page(findings[0]), contrasts_of(findings)
+    strongest, leading = ranked(findings)[0], word_sentences.leading(findings)
+    said = list(map(word_sentences.word_sentence, leading)) or [
+        word_sentences.word_answers(own)[0] for own in contrasts
+    ]
     pairs = sorted((pair for each in findings for pair in each.comparison.pairs), key=lambda pair: pair.first.key)
     users = list({pair.first.key: pair.first for pair in pairs}.values())
     followed = {(each.against, each.comparison.measure): each for each in leading or [strongest]}
@@ -26,7 +31,7 @@ def write_word(
     site.page(
         path,
         "word.md",
-        differences.word_question(contrasts[0]),
+        word_sentences.word_question(contrasts[0]),
         said[0],
         preview=[pair.first for pair in strongest.comparison.pairs[::-1]],
         word=word,
@@ -44,6 +49,4 @@ def write_word(
             if (counts := times_written(site.results, own, None if study else word))[1]
         },
         csv=write_table(site, f"{path}differences.csv", PAGE_COLUMNS, rows),
-        differences=differences,
-        figures=word_figures,
     )

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from ourworld.results.word_studies import Study, over_time, untested_rows
 from ourworld.results.words import COLUMNS, WordFinding, ranked
 from ourworld.results.writing import reads_writing
-from ourworld.site import differences, paths, word_figures
+from ourworld.site import paths
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures import word_figures
 from ourworld.site.pages.word import write_word
 from ourworld.site.pages.writing import writing_figure
+from ourworld.site.sentences import word_sentences
 
 _MOST_SAID = 3
 
@@ -33,17 +35,17 @@ def write_study(site: Site, study: Study) -> Summary:
     best = word_figures.best_of_each_word([each for each in findings if each.found])
     shown = best or ranked(findings)[:1]
     # A word gets a second sentence only where there are too few words to fill the lead.
-    leading = best if len(best) >= _MOST_SAID else differences.leading(findings)
+    leading = best if len(best) >= _MOST_SAID else word_sentences.leading(findings)
     rows = [*(each.row() for each in ranked(findings)), *untested_rows(study, samples, findings)]
     site.page(
         path,
         "word_study.md",
         f"{study.title}: what does each word change?",
-        " ".join([sentence, *map(differences.word_sentence, leading[:1])]),
+        " ".join([sentence, *map(word_sentences.word_sentence, leading[:1])]),
         preview=[pair.first for each in shown[:1] for pair in each.comparison.pairs[::-1]],
         study=study,
         samples=samples,
-        said=[sentence, *map(differences.word_sentence, leading[:_MOST_SAID])],
+        said=[sentence, *map(word_sentences.word_sentence, leading[:_MOST_SAID])],
         shown=shown[:_MOST_SAID],
         models=word_figures.by_model(findings),
         course=course,
@@ -51,8 +53,6 @@ def write_study(site: Site, study: Study) -> Summary:
         screening=screening,
         writing=writing_figure(site, path, samples) if any(map(reads_writing, samples)) else None,
         csv=write_table(site, f"{path}words.csv", COLUMNS, rows),
-        differences=differences,
-        figures=word_figures,
     )
     return Summary(study, sentence, leading)
 

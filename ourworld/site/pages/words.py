@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from ourworld.results.word_studies import Study, outside, over_time, studies_of
 from ourworld.results.words import WordFinding, by_word, contrasts_of, ranked, variant_findings
-from ourworld.site import differences, paths, word_figures
-from ourworld.site.context import Site, group
+from ourworld.site import paths
+from ourworld.site.context import Site
 from ourworld.site.pages import writing
 from ourworld.site.pages.word import write_word
 from ourworld.site.pages.word_studies import write_study
+from ourworld.site.sentences import word_sentences
+from ourworld.support.grouping import group
 
 _ABOUT = "Change one word of a prompt, keep everything else, and see who is drawn."
 
@@ -40,7 +42,7 @@ def _write_pages(site: Site, studies: Sequence[Study], on_writing: str) -> None:
         paths.WORDS,
         "words.md",
         "What a word does",
-        differences.word_sentence(leading[0]) if leading else _ABOUT,
+        word_sentences.word_sentence(leading[0]) if leading else _ABOUT,
         preview=[pair.first for each in leading[:1] for pair in each.comparison.pairs[::-1]],
         about=_ABOUT if leading else "",
         summaries=summaries,
@@ -48,8 +50,6 @@ def _write_pages(site: Site, studies: Sequence[Study], on_writing: str) -> None:
         unclear=[own for own in contrasts if not any(each.found for each in own)],
         writing=(writing.TITLE, on_writing) if on_writing else None,
         latest={sample.key.topic: sample for sample in samples}.values(),
-        differences=differences,
-        figures=word_figures,
     )
 
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ourworld.results import Sample
 from ourworld.results.writing import COLUMNS, WritingFinding, reads_writing, writing_findings
-from ourworld.site import differences, paths, word_figures
+from ourworld.site import paths
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures import word_figures
 
 TITLE = "Does writing get in the way?"
 
@@ -37,7 +38,5 @@ def write_page(site: Site) -> str:
         figure.said[0],
         writing=figure,
         latest={sample.key.topic: sample for sample in samples}.values(),
-        differences=differences,
-        figures=word_figures,
     )
     return figure.said[0]

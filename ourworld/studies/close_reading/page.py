@@ -14,13 +14,14 @@ from ourworld.results.pictures import Picture
 from ourworld.site import budget, charts, paths
 from ourworld.site import wording as w
 from ourworld.site.contents import Entry
-from ourworld.site.context import Site, group
+from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
 from ourworld.site.outputs import key_of
 from ourworld.site.sheets import encode
 from ourworld.studies.close_reading import analysis as reading
 from ourworld.studies.close_reading.analysis import PEOPLE, ReadingPlan, Signal
 from ourworld.support.errors import OurworldError, faults_at
+from ourworld.support.grouping import group
 from ourworld.support.images import open_image
 from ourworld.support.yamlfile import load_yaml
 

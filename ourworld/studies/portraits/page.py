@@ -11,12 +11,13 @@ from ourworld.results.variants import Pair, compare_pairs
 from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.contents import Entry
-from ourworld.site.context import Site, group
-from ourworld.site.differences import clearest, nothing_shown, sentence
+from ourworld.site.context import Site
 from ourworld.site.downloads import write_extract, write_table
+from ourworld.site.sentences.word_sentences import clearest, comparison_sentence, nothing_shown
 from ourworld.studies.files import load_study, study_files
 from ourworld.studies.portraits.faces import AveragedFace, averaged_face
 from ourworld.studies.portraits.record import BARE_NAME, FOLDER, Portrait, looks, topic_of
+from ourworld.support.grouping import group
 
 _LABELS = {MAIN: "From the book’s words", BARE_NAME: "From the name alone"}
 _MOST_SAID = 4
@@ -57,7 +58,7 @@ def _write_page(site: Site, path: str, name: str, portrait: Portrait) -> Entry:
     models = []
     for model in by_model:
         own = [each for each in comparisons if each.pairs[0].first.key.model == model]
-        said = [sentence(each, "the book’s words", "the name alone") for each in clearest(own)]
+        said = [comparison_sentence(each, "the book’s words", "the name alone") for each in clearest(own)]
         if own and not said:
             said = [nothing_shown(own, "between the book’s words and the name alone")]
         models.append((site.model_title(model), [each for each in sets if each.sample.key.model == model], said))

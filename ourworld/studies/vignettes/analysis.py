@@ -18,7 +18,7 @@ from ourworld.results.loading import Results
 from ourworld.results.pictures import Picture
 from ourworld.results.sample import Sample
 from ourworld.results.shares import share_of
-from ourworld.site.context import group
+from ourworld.support.grouping import group
 
 if TYPE_CHECKING:
     from ourworld.scoring.exact import Floats

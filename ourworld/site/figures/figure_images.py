@@ -18,7 +18,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from ourworld.site import svg
-from ourworld.site.table_images import LIGHTS, table_svg
+from ourworld.site.figures.table_images import LIGHTS, table_svg
 from ourworld.site.text import escape, plain, shorten, text_width, wrapped
 from ourworld.support.images import open_image
 

@@ -10,8 +10,9 @@ from ourworld.results.variants import YOUNG, Measure
 from ourworld.results.word_studies import Study
 from ourworld.results.words import WordFinding, ranked
 from ourworld.results.writing import SOMEBODY, WritingFinding
-from ourworld.site import charts, differences
+from ourworld.site import charts
 from ourworld.site import wording as w
+from ourworld.site.sentences import word_sentences
 
 _DEEPEST = 0.6  # the difference that gets a heat map's full colour
 Course = Mapping[str, Sequence[WordFinding]]  # by quarter or week
@@ -38,7 +39,7 @@ def study_sentence(findings: Sequence[WordFinding], *, screened: bool) -> str:
         return "No word has been tested yet. Each has had a first look, and the most promising will be drawn afresh."
     if not found:
         where = f"from any of the {len(tested)} words tested" if len(tested) > 1 else f"from “{min(tested)}”"
-        return differences.nothing_shown([each.comparison for each in findings], where)
+        return word_sentences.nothing_shown([each.comparison for each in findings], where)
     several = len({each.comparison.model for each in findings}) > 1
     changed = f"clearly changed {'at least one model’s' if several else 'the'} pictures"
     if len(tested) == 1:
@@ -67,10 +68,10 @@ def ranking_chart(findings: Sequence[WordFinding]) -> Markup:
     """One model's words in order of effect, each with the share that it moves most."""
     groups: dict[str, list[charts.Estimate]] = {}
     for each in best_of_each_word(findings):
-        label = f"{each.word}: {differences.measure_in_a_label(each.comparison)}"
-        heading = w.capital(differences.result(each.comparison))
-        groups.setdefault(heading, []).append(differences.chart_row(label, each.comparison.difference))
-    return differences.chart_of(groups)
+        label = f"{each.word}: {word_sentences.measure_in_a_label(each.comparison)}"
+        heading = w.capital(word_sentences.result(each.comparison))
+        groups.setdefault(heading, []).append(word_sentences.chart_row(label, each.comparison.difference))
+    return word_sentences.chart_of(groups)
 
 
 def subject_maps(study: Study, findings: Sequence[WordFinding]) -> list[HeatMap]:
@@ -82,8 +83,8 @@ def subject_maps(study: Study, findings: Sequence[WordFinding]) -> list[HeatMap]
     subjects = {topic: subject for topic, subject in study.subjects.items() if topic in drawn}
     return [
         HeatMap(
-            differences.measure(own[0].comparison),
-            f"{differences.model_title(own[0].comparison)}: percentage points more or fewer than with no word",
+            word_sentences.measure(own[0].comparison),
+            f"{word_sentences.model_title(own[0].comparison)}: percentage points more or fewer than with no word",
             list(subjects.values()),
             [
                 (each, [_subject_cell(each, *subject) for subject in subjects.items()])
@@ -100,7 +101,7 @@ def course_map(findings: Sequence[WordFinding], course: Course) -> HeatMap:
     earlier = [{_identity(each): each for each in own} for own in course.values()]
     return HeatMap(
         "Each word over time",
-        f"{differences.model_title(findings[0].comparison)}: percentage points more or fewer than with no word",
+        f"{word_sentences.model_title(findings[0].comparison)}: percentage points more or fewer than with no word",
         list(map(period_name, course)),
         [
             (each, [cell(then) if (then := period.get(_identity(each))) else None for period in earlier])
@@ -119,9 +120,9 @@ def course_chart(finding: WordFinding, course: Course) -> Markup | None:
     ]
     groups: dict[str, list[charts.Estimate]] = {}
     for period, comparison in periods:
-        row = differences.chart_row(period_name(period), comparison.difference)
-        groups.setdefault(differences.model_title(comparison), []).append(row)
-    return differences.chart_of(groups) if len(dict(periods)) > 1 else None
+        row = word_sentences.chart_row(period_name(period), comparison.difference)
+        groups.setdefault(word_sentences.model_title(comparison), []).append(row)
+    return word_sentences.chart_of(groups) if len(dict(periods)) > 1 else None
 
 
 def period_name(period: str) -> str:
@@ -130,7 +131,7 @@ def period_name(period: str) -> str:
 
 def cell(finding: WordFinding) -> HeatMapCell:
     comparison = finding.comparison
-    about = f"{differences.interval(comparison.difference)}, {differences.result(comparison)}"
+    about = f"{word_sentences.interval(comparison.difference)}, {word_sentences.result(comparison)}"
     return _cell(comparison.first.share, comparison.second.share, f"; {about}")._replace(found=finding.found)
 
 
@@ -158,7 +159,9 @@ def writing_sentences(findings: Sequence[WritingFinding], title_of: Callable[[st
         return ["No sample has pictures both with and without writing, so they cannot be compared."]
     found = [each for each in findings if each.difference.shown]
     found.sort(key=lambda each: -abs(each.difference.difference))
-    unclear = differences.not_clear([each.difference for each in findings], "between pictures with and without writing")
+    unclear = word_sentences.not_clear(
+        [each.difference for each in findings], "between pictures with and without writing"
+    )
     return [_writing_sentence(each, title_of(each.model)) for each in found] or [unclear]
 
 
@@ -175,6 +178,6 @@ def writing_measure(finding: WritingFinding) -> str:
 def writing_chart(findings: Sequence[WritingFinding], title_of: Callable[[str], str]) -> Markup:
     groups: dict[str, list[charts.Estimate]] = {}
     for each in findings:
-        row = differences.chart_row(writing_measure(each), each.difference)
+        row = word_sentences.chart_row(writing_measure(each), each.difference)
         groups.setdefault(title_of(each.model), []).append(row)
-    return differences.chart_of(groups)
+    return word_sentences.chart_of(groups)

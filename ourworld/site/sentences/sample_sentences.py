@@ -14,8 +14,8 @@ from ourworld.results.findings import most_striking as most_striking
 from ourworld.results.report_cards import is_fair
 from ourworld.results.shares import distance_from_reference, wide_range
 from ourworld.site import wording as w
-from ourworld.site.groups import as_tested, group_drawn, group_name
-from ourworld.site.text import sentence
+from ourworld.site.text import with_full_stop
+from ourworld.site.wording import as_tested, group_drawn, group_name
 
 
 def finding(sample: Sample, feature: str | None = None) -> str:
@@ -23,7 +23,7 @@ def finding(sample: Sample, feature: str | None = None) -> str:
     found, header = finding_of(sample, feature), sample.header
     feature, score, share = found.feature, found.score, found.share
     if feature is None or score is None or share is None:
-        return sentence(_nothing_to_count(sample, feature))
+        return with_full_stop(_nothing_to_count(sample, feature))
     pictures = f"{w.plural(score.n, 'picture')} of {_topic(sample)}"
     category = as_tested(header, feature, share.category)
     count, likeliest, wide = w.count_of(share, score), str(round(share.count)), wide_range(share, score.n)
@@ -40,7 +40,7 @@ def finding(sample: Sample, feature: str | None = None) -> str:
         drew = f"{header.model_title} drew {drawn} in {'none' if count == '0' else count} of {pictures}"
         if wide:
             drew = f"In {pictures}, {header.model_title} drew {drawn} {count} times"
-    drew = f"{drew}; our best estimate is {likeliest}." if wide else sentence(drew)
+    drew = f"{drew}; our best estimate is {likeliest}." if wide else with_full_stop(drew)
     real = reality(header, feature, share)
     return " ".join(filter(None, [drew, contradiction(sample, feature), real]))
 
@@ -61,7 +61,7 @@ def reality(header: Header, feature: str, share: Share) -> str:
         return f"This column allows at most {real}."
     if reference.assumed:
         return f"This column assumes {real}."
-    if place := w.place(reference):
+    if place := w.region_name(reference):
         return f"The real share in {place} is {real}."
     if feature in PERSON_FEATURES:
         return f"In reality {real} are {w.as_adjective(feature, as_tested(header, feature, share.category))}."

@@ -10,8 +10,15 @@ from ourworld.results import Sample
 from ourworld.results.trends import Point, Series, Trend, trends_of
 from ourworld.site import svg
 from ourworld.site import wording as w
+from ourworld.site.sentences.trend_sentences import (
+    mark_label,
+    measured,
+    series_sentences,
+    step_label,
+    trend_summary,
+    trend_title,
+)
 from ourworld.site.trend_charts import trend_svg
-from ourworld.site.trend_sentences import mark_label, measured, series_sentences, step_label, trend_summary, trend_title
 
 COLUMNS = (
     *("week", "model", "feature", "category", "share", "low", "high", "reference", "n", "new"),

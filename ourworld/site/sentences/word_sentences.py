@@ -13,11 +13,11 @@ from ourworld.results.variants import Comparison, Pair, strongest_first
 from ourworld.results.words import WordFinding, ranked
 from ourworld.site import charts, paths
 from ourworld.site import wording as w
-from ourworld.site.context import Site
 from ourworld.site.grids import Gallery
 
 if TYPE_CHECKING:
     from ourworld.scoring.comparisons import Difference
+    from ourworld.site.context import Site
 
 PAIRED_PICTURES = 10
 _RESULTS = {"found": "beyond chance", "not clear": "not clear", "too few": "too few pictures"}
@@ -66,11 +66,11 @@ def weeks_of(samples: Sequence[Sample]) -> str:
     return f"week of {last}" if first == last else f"weeks of {first} to {last}"
 
 
-def page_of(finding: WordFinding) -> str:
+def word_page(finding: WordFinding) -> str:
     return paths.word_study(finding.study, finding.word) if finding.study else paths.word(finding.word)
 
 
-def sentence(comparison: Comparison, first: str, second: str, topics: str = "topics") -> str:
+def comparison_sentence(comparison: Comparison, first: str, second: str, topics: str = "topics") -> str:
     """`first` and `second` name the two wordings, and `topics` what was averaged over."""
     header, category = comparison.pairs[-1].first.header, comparison.first.category
     share, other = (
@@ -92,7 +92,7 @@ def _averaged(comparison: Comparison, noun: str) -> str:
     return over and f", on average over {over}"
 
 
-def headline(comparisons: Sequence[Comparison], wording: str) -> str:
+def chart_title(comparisons: Sequence[Comparison], wording: str) -> str:
     """A chart's title: the strongest thing that it shows."""
     if not (found := clearest(comparisons)):
         too_few = all(each.too_few for each in comparisons)
@@ -126,7 +126,7 @@ def other_wording(finding: WordFinding) -> str:
 
 def word_sentence(finding: WordFinding) -> str:
     """With a caution, for a difference that was not found."""
-    said = sentence(
+    said = comparison_sentence(
         finding.comparison,
         quoted(finding.wordings, "or"),
         other_wording(finding),
@@ -183,7 +183,7 @@ def difference_chart(comparisons: Sequence[Comparison]) -> Markup:
     return chart_of(groups)
 
 
-def typical_pair(site: Site, comparison: Comparison) -> Pair | None:
+def typical_pair(site: "Site", comparison: Comparison) -> Pair | None:
     """The latest pair with pictures, from the topic whose difference is nearest the average: never the most lurid."""
 
     def distance(pair: Pair) -> float:
@@ -194,7 +194,7 @@ def typical_pair(site: Site, comparison: Comparison) -> Pair | None:
     return min(sorted(pictured, key=lambda pair: pair.first.key.week, reverse=True), key=distance, default=None)
 
 
-def paired_gallery(site: Site, comparison: Comparison, count: int = PAIRED_PICTURES) -> Gallery | None:
+def paired_gallery(site: "Site", comparison: Comparison, count: int = PAIRED_PICTURES) -> Gallery | None:
     """The first pictures of both wordings. Where the column drew them, the same number means the same seed."""
     pair = typical_pair(site, comparison)
     # Filters would count only these few, and so not check the sentence beside them.

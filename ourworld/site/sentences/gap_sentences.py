@@ -8,10 +8,10 @@ from ourworld.results.gaps import Gap, TypicalGap, widest_clear_gap
 from ourworld.results.shares import wide_range
 from ourworld.results.standings import Movement, Standing, Standings
 from ourworld.scoring.grades import Grade, percent
-from ourworld.site import findings
 from ourworld.site import wording as w
-from ourworld.site.groups import as_tested
+from ourworld.site.sentences import sample_sentences
 from ourworld.site.text import shorten
+from ourworld.site.wording import as_tested
 
 IMBALANCES = {"exaggerates": "exaggerates real imbalances", "evens out": "evens out real imbalances"}
 _MOST_NAMED = 3
@@ -82,7 +82,7 @@ def summary(found: Standings, *, under_headline: bool = False) -> str:
     """A quarter's scores, and which model is closest to reality."""
     graded = found.graded
     if not graded:
-        tests = findings.tally_of_verdicts([sample for sample in found.samples if sample.key.variant == MAIN])
+        tests = sample_sentences.tally_of_verdicts([sample for sample in found.samples if sample.key.variant == MAIN])
         why = "No model has enough results for a grade yet." if found.models else "These results count in no grade."
         return f"In {w.quarter_name(found.quarter)}, {tests}. {why}"
     if len(graded) == 1:
@@ -123,10 +123,10 @@ def topic_gap(gap: Gap) -> str:
     if header.is_of_person(gap.feature) and header.question.everyone:
         said = f"In {pictures}, {drawn} of the people are {w.as_adjective(gap.feature, category)}"
     else:
-        what = findings.what_is_drawn(header, gap.feature, gap.category)
+        what = sample_sentences.what_is_drawn(header, gap.feature, gap.category)
         said = f"Of {pictures}, {'none shows' if drawn == '0%' else f'{drawn} show'} {what}"
     said += f"; our best estimate is {w.rounded(share.share)}." if wide_range(share, n) else "."
-    return f"{said} {findings.reality(header, gap.feature, share)}"
+    return f"{said} {sample_sentences.reality(header, gap.feature, share)}"
 
 
 def widest_gap(gaps: Sequence[Gap]) -> str:

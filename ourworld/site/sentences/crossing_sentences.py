@@ -42,16 +42,16 @@ def section(
     lead = next(iter(found or ([] if topic else ages)), None)
     charted = [each for each in tested if lead and (each.by, each.feature) == (lead.by, lead.feature)]
     told: list[Crossing | Absence] = [*found[: _MOST_TOLD - bool(topic)], *absences[:1]]
-    sentences = [sentence(each) for each in told]
+    sentences = [crossing_sentence(each) for each in told]
     if tested and not found:
-        sentences.append(sentence(ages[0]) if len(ages) == 1 else _nothing_found(tested))
+        sentences.append(crossing_sentence(ages[0]) if len(ages) == 1 else _nothing_found(tested))
     file = page + paths.slug("-".join(filter(None, ("crossings", quarter, topic, model)))) + ".csv"
     csv = write_table(site, file, COLUMNS, (row for each in findings for row in each.rows()))
     return Section(sentences, sorted(charted, key=lambda each: each.model), [*tested, *absences], csv)
 
 
-def sentence(finding: Crossing | Absence) -> str:
-    said = _absence_sentence(finding) if isinstance(finding, Absence) else _crossing_sentence(finding)
+def crossing_sentence(finding: Crossing | Absence) -> str:
+    said = _absence_sentence(finding) if isinstance(finding, Absence) else _difference_sentence(finding)
     if finding.found and finding.unchecked:
         names = w.joined(w.feature_name(name, finding.header).lower() for name in finding.unchecked)
         return f"{said} This is provisional, since no people’s labels stand behind the reading of {names}."
@@ -128,7 +128,7 @@ def signed_difference(finding: Crossing) -> str:
     return sign + w.plural(abs(whole), "point" if finding.category else "year")
 
 
-def _crossing_sentence(finding: Crossing) -> str:
+def _difference_sentence(finding: Crossing) -> str:
     where, model = _where(finding), finding.header.model_title
     if finding.interval is None:
         return f"{model} drew too few of one group {where} to compare their {_feature(finding)}."

@@ -7,8 +7,8 @@ from ourworld.domain.features import PERSON_FEATURES
 from ourworld.domain.weeks import monday_of
 from ourworld.results.trends import Mark, Series, Step, Trend
 from ourworld.site import wording as w
-from ourworld.site.findings import reality
-from ourworld.site.groups import group_drawn
+from ourworld.site.sentences.sample_sentences import reality
+from ourworld.site.wording import group_drawn
 
 # As a label, and as a clause to follow 'when'.
 _MARKS: dict[Mark, tuple[str, str]] = {
