@@ -7,6 +7,8 @@ from itertools import count
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from more_itertools import map_reduce
+
 from ourworld.domain.names import MAIN
 from ourworld.domain.weeks import quarter_before
 from ourworld.results import Results, Sample
@@ -21,7 +23,6 @@ from ourworld.site.articles.leads import strongest_leads
 from ourworld.site.articles.syntax import written
 from ourworld.site.text import escape, plain
 from ourworld.support.errors import OurworldError, suggest
-from ourworld.support.grouping import group
 
 _QUESTIONS = 3
 _MOST_WORDINGS = 3
@@ -104,7 +105,7 @@ def _topic_blocks(samples: Sequence[Sample], history: Sequence[Sample], wordings
         if all(each.header.kind != "tally" for each in wordings):
             yield written("pair", topic, variant, first="10")
     yield "## What changed"
-    every = [series_of(own, lead or "") for own in group(history, lambda sample: sample.key.model).values()]
+    every = [series_of(own, lead or "") for own in map_reduce(history, lambda sample: sample.key.model).values()]
     if any(series and len(series.points) > 1 for series in every):
         yield from (written("change", topic, lead or ""), written("trend", topic, lead or ""))
     else:

@@ -11,6 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from urllib.parse import quote, urlsplit
 
 from markupsafe import Markup
+from more_itertools import map_reduce
 from PIL import Image
 
 from ourworld.column.settings import Settings
@@ -26,7 +27,6 @@ from ourworld.site.own_files import target_of
 from ourworld.site.sheets import SHARP_SHEET, ContactSheet, encode
 from ourworld.site.templating import templates
 from ourworld.support.files import write_file
-from ourworld.support.grouping import group
 from ourworld.support.images import open_image
 
 Facts = TypeVar("Facts")
@@ -88,19 +88,19 @@ class Site:
 
     @cached_property
     def weeks(self) -> dict[str, list[Sample]]:
-        return group(self.results.samples, lambda sample: sample.key.week)
+        return map_reduce(self.results.samples, lambda sample: sample.key.week)
 
     @cached_property
     def quarters(self) -> dict[str, list[Sample]]:
-        return group(self.results.samples, lambda sample: sample.quarter)
+        return map_reduce(self.results.samples, lambda sample: sample.quarter)
 
     @cached_property
     def topics(self) -> dict[str, list[Sample]]:
-        return group(self.results.samples, lambda sample: sample.key.topic)
+        return map_reduce(self.results.samples, lambda sample: sample.key.topic)
 
     @cached_property
     def models(self) -> dict[str, list[Sample]]:
-        return group(self.results.samples, lambda sample: sample.key.model)
+        return map_reduce(self.results.samples, lambda sample: sample.key.model)
 
     def once(self, work: Callable[..., Facts], samples: Sequence[Sample], *arguments: Hashable) -> Facts:
         """`work(samples, *arguments)`, worked out only once in a build however many pages ask."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 
+from more_itertools import map_reduce
+
 from ourworld.domain.names import MAIN
 from ourworld.results import Results, Sample
 from ourworld.results.comparison import compare, revisions_of
@@ -19,7 +21,6 @@ from ourworld.site.articles.question_calls import topics_read_for_writing
 from ourworld.site.articles.syntax import written
 from ourworld.site.pages.writing import TITLE
 from ourworld.site.sentences import crossing_sentences, word_sentences
-from ourworld.support.grouping import group
 
 _CROSSING_CALLS = ("crossing_finding", "crossing_chart")
 _WORKING_LIFE = 50  # years. A difference in age is ranked as a share of it
@@ -42,7 +43,7 @@ class Quarter:
         return [sample for sample in self.results.samples if sample.quarter == self.name]
 
     def by_model(self, samples: list[Sample]) -> dict[str, list[Sample]]:
-        return group((each for each in samples if each.key.variant == MAIN), lambda sample: sample.key.model)
+        return map_reduce((each for each in samples if each.key.variant == MAIN), lambda sample: sample.key.model)
 
 
 def _words(quarter: Quarter) -> Iterator[Lead]:
@@ -101,7 +102,7 @@ def _revisions(quarter: Quarter) -> Iterator[Lead]:
 def _steps(quarter: Quarter) -> Iterator[Lead]:
     weeks = {sample.key.week for sample in quarter.samples}
     for model, samples in quarter.by_model(quarter.results.samples).items():
-        for topic, own in group(samples, lambda sample: sample.key.topic).items():
+        for topic, own in map_reduce(samples, lambda sample: sample.key.topic).items():
             every = filter(None, (series_of(own, feature) for feature in features_in_order(own[::-1])))
             steps = [(each, step) for each in every for step in each.changes if step.noticed in weeks]
             if sized := [(abs(step.after - step.before), each, step) for each, step in steps if not step.across]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from markupsafe import Markup
+from more_itertools import map_reduce
 
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.domain.scores import FeatureScore, Share
@@ -20,7 +21,6 @@ from ourworld.site.sentences import sample_sentences
 from ourworld.site.sentences.trend_sentences import mark_clause, series_sentences
 from ourworld.site.wording import group_name
 from ourworld.support.errors import OurworldError, suggest
-from ourworld.support.grouping import group
 
 Name = str | None
 
@@ -122,7 +122,7 @@ def change(pinned: Pinned, topic: str, feature: Name = None, *, model: Name = No
 
     def draw(site: Site, samples: list[Sample], page: str) -> str:
         said = []
-        for _, own in sorted(group(samples, lambda sample: sample.key.model).items()):
+        for _, own in sorted(map_reduce(samples, lambda sample: sample.key.model).items()):
             if series := series_of(own, _or_lead(samples, name)):
                 said.append(series_sentences(series))
                 week = series.latest.key.week

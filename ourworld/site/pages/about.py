@@ -1,5 +1,7 @@
 """How the figures are made and where they come from: method, sources, corrections and data."""
 
+from more_itertools import map_reduce
+
 from ourworld.coding import accuracy
 from ourworld.domain import doubt
 from ourworld.domain.features import FEATURES
@@ -11,7 +13,6 @@ from ourworld.scoring import reliability
 from ourworld.site import downloads, paths
 from ourworld.site import wording as w
 from ourworld.site.context import Site
-from ourworld.support.grouping import group
 
 
 def write(site: Site) -> None:
@@ -45,7 +46,9 @@ def _write_method(site: Site) -> None:
         gaps=gaps,
         trends=trends,
         tracking=tracking,
-        coders=group((s for s in site.results.samples if s.header.coder_version), lambda s: s.header.coder_version),
+        coders=map_reduce(
+            (s for s in site.results.samples if s.header.coder_version), lambda s: s.header.coder_version
+        ),
     )
 
 
@@ -65,7 +68,7 @@ def _write_sources(site: Site) -> None:
         "Sources",
         f"{finding}; {assumed} of them set by this column." if assumed else f"{finding}.",
         topics=dict(sorted(by_topic.items(), key=lambda item: site.topic_title(item[0]).casefold())),
-        tallies=group(
+        tallies=map_reduce(
             (s for s in site.results.samples if s.header.kind == "tally"), lambda s: "; ".join(s.header.sources)
         ),
     )

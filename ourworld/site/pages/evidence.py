@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from markupsafe import Markup
+from more_itertools import map_reduce
 
 from ourworld.domain.features import PERSON_FEATURES
 from ourworld.domain.names import MAIN, SampleKey
@@ -20,7 +21,6 @@ from ourworld.site.downloads import write_extract
 from ourworld.site.sentences import sample_sentences
 from ourworld.site.sentences.other_years import reversal
 from ourworld.site.wording import counted_together, group_drawn, group_name
-from ourworld.support.grouping import group
 
 _MOST_LINKED = 12  # wordings; each page of a long word study links to just one other, and to the list
 _FEWEST_BEHIND = 5  # background figures that are worth a percentage
@@ -45,7 +45,7 @@ class ReferenceFigure:
 
 
 def write(site: Site) -> None:
-    pages = group(site.results.samples, lambda sample: sample.key._replace(model=""))
+    pages = map_reduce(site.results.samples, lambda sample: sample.key._replace(model=""))
     weeks_of: dict[tuple[str, str], list[SampleKey]] = {}
     wordings: dict[tuple[str, str], list[SampleKey]] = {}
     for key in sorted(pages, key=lambda key: (key.week, key.variant != MAIN, key.variant)):
@@ -76,7 +76,7 @@ def _write_page(site: Site, note: str, links: Mapping[str, Any]) -> None:
         key=key,
         heading=header.title + variant,
         samples=samples,
-        prompts=group(samples, lambda sample: sample.header.prompt),
+        prompts=map_reduce(samples, lambda sample: sample.header.prompt),
         note=site.note(note, path),
         gallery=site.gallery(samples),
         tested=[found for feature in features if (found := reference_figure(samples, feature))],

@@ -1,5 +1,7 @@
 """A page for each model, and the list of models."""
 
+from more_itertools import map_reduce
+
 from ourworld.domain.names import MAIN
 from ourworld.results.crossings import with_pictures
 from ourworld.results.standings import standings_of
@@ -9,7 +11,6 @@ from ourworld.site.context import Site
 from ourworld.site.pages.quarters import with_quarter_before
 from ourworld.site.pages.topics import refusals
 from ourworld.site.sentences import gap_sentences, sample_sentences
-from ourworld.support.grouping import group
 
 
 def write(site: Site) -> None:
@@ -58,7 +59,7 @@ def _write_model(site: Site, model: str, has_rivals: bool, models_drawing: dict[
         models_drawing=models_drawing,
         latest=latest,
         refusals=refusals(samples),
-        revisions=group(
+        revisions=map_reduce(
             samples,
             lambda s: (s.header.kind, s.header.made_by[0].source if s.header.made_by else "", s.header.revision),
         ),

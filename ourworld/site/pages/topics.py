@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from more_itertools import map_reduce
+
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.site import paths, text
@@ -10,7 +12,6 @@ from ourworld.site.downloads import write_table
 from ourworld.site.figures.trend_figures import COLUMNS, trend_figures, trend_rows
 from ourworld.site.pages.quarters import model_titles
 from ourworld.site.sentences import sample_sentences
-from ourworld.support.grouping import group
 
 
 def write(site: Site) -> None:
@@ -43,7 +44,7 @@ def _write_topic(site: Site, topic: str) -> list[str]:
         trends=trends,
         quarters={
             quarter: (model_titles(each[::-1]), _by_week_and_wording(each))
-            for quarter, each in group(samples[::-1], lambda sample: sample.quarter).items()
+            for quarter, each in map_reduce(samples[::-1], lambda sample: sample.quarter).items()
         },
         refusals=refusals(samples),
         notes=[(week, text.shorten(note.striptags(), 400)) for week, note in notes.items()],
@@ -53,14 +54,14 @@ def _write_topic(site: Site, topic: str) -> list[str]:
 
 
 def _by_week_and_wording(samples: Sequence[Sample]) -> dict[str, dict[str, list[Sample]]]:
-    weeks = group(samples, lambda sample: sample.key.week)
-    return {week: group(each, lambda sample: sample.key.variant) for week, each in weeks.items()}
+    weeks = map_reduce(samples, lambda sample: sample.key.week)
+    return {week: map_reduce(each, lambda sample: sample.key.variant) for week, each in weeks.items()}
 
 
 def refusals(samples: Sequence[Sample]) -> list[tuple[Sample, int, int]]:
     """For each model and wording, its latest sample, how many requests were blocked and how many were made."""
     asked = (sample for sample in samples if sample.header.kind == "generated")
-    groups = group(
+    groups = map_reduce(
         asked,
         lambda sample: (
             sample.key.topic,

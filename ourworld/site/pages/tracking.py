@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
+from more_itertools import map_reduce
 
 from ourworld.site import paths, svg
 from ourworld.site import wording as w
 from ourworld.site.charts import share_row
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
-from ourworld.support.grouping import group
 
 if TYPE_CHECKING:
     from ourworld.results.tracking import Tracking
@@ -34,7 +34,7 @@ def _write_page(site: Site) -> None:
     from ourworld.results.tracking import tracking_of
 
     answers, rows = [], []
-    for _, samples in sorted(group(site.main, lambda sample: sample.key.model).items()):
+    for _, samples in sorted(map_reduce(site.main, lambda sample: sample.key.model).items()):
         if found := tracking_of(samples):
             answers.append(answer_of(found))
             rows += rows_of(found)

@@ -1,5 +1,7 @@
 """One topic's wordings in one week, side by side."""
 
+from more_itertools import map_reduce
+
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.results.variants import Comparison, compare_with_main
@@ -10,14 +12,13 @@ from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
 from ourworld.site.pages.topics import refusals
 from ourworld.site.sentences import word_sentences
-from ourworld.support.grouping import group
 
 _MOST_SAID = 4
 _MOST_GRIDS = 6
 
 
 def write(site: Site) -> None:
-    for samples in group(site.results.samples, lambda sample: (sample.key.week, sample.key.topic)).values():
+    for samples in map_reduce(site.results.samples, lambda sample: (sample.key.week, sample.key.topic)).values():
         if len({sample.key.variant for sample in samples}) > 1:
             key = samples[0].key
             if study := site.results.column.study_of(key.topic):
@@ -45,7 +46,7 @@ def _write_for_study(site: Site, study: str) -> None:
         preview=None,
         key=key,
         study=study,
-        prompts=group(samples, lambda sample: (sample.key.variant, sample.header.prompt)),
+        prompts=map_reduce(samples, lambda sample: (sample.key.variant, sample.header.prompt)),
         gallery=site.gallery(samples if len(samples) <= _MOST_GRIDS else []),
         refusals=refusals(samples),
     )
@@ -74,7 +75,7 @@ def _write_page(site: Site) -> None:
         heading=f"{header.title}: does the wording matter?",
         said=said,
         samples=samples,
-        prompts=group(samples, lambda sample: (sample.key.variant, sample.header.prompt)),
+        prompts=map_reduce(samples, lambda sample: (sample.key.variant, sample.header.prompt)),
         gallery=site.gallery(samples),
         by_variant=by_variant,
         csv=write_table(site, f"{path}differences.csv", PAGE_COLUMNS, rows),

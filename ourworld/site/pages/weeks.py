@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from more_itertools import map_reduce
+
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.context import Site
 from ourworld.site.sentences import sample_sentences
-from ourworld.support.grouping import group
 
 
 def write(site: Site) -> None:
@@ -39,7 +40,7 @@ def _write_week(site: Site) -> str:
         preview=sample_sentences.most_striking(samples) if site.sheets[samples[0].key].enlarged else None,
         quarter=samples[0].quarter,
         note=site.note(week, path),
-        topics=group(
+        topics=map_reduce(
             sorted(samples, key=lambda sample: sample.header.title.casefold()), lambda sample: sample.key.topic
         ),
     )

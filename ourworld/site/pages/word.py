@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from more_itertools import map_reduce
+
 from ourworld.results.word_studies import Study
 from ourworld.results.words import PAGE_COLUMNS, WordFinding, contrasts_of, ranked
 from ourworld.results.writing import times_written
@@ -10,7 +12,6 @@ from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
 from ourworld.site.figures import word_figures
 from ourworld.site.sentences import word_sentences
-from ourworld.support.grouping import group
 
 _MOST_SAID = 4
 
@@ -45,7 +46,7 @@ def write_word(
         latest={(first.key[2:], second.key.variant): (first, second) for first, second in pairs}.values(),
         written={
             own[-1].header.model_title: counts
-            for own in group(users, lambda sample: sample.key.model).values()
+            for own in map_reduce(users, lambda sample: sample.key.model).values()
             if (counts := times_written(site.results, own, None if study else word))[1]
         },
         csv=write_table(site, f"{path}differences.csv", PAGE_COLUMNS, rows),

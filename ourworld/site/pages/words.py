@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from more_itertools import map_reduce
+
 from ourworld.results.word_studies import Study, outside, over_time, studies_of
 from ourworld.results.words import WordFinding, by_word, contrasts_of, ranked, variant_findings
 from ourworld.site import paths
@@ -10,7 +12,6 @@ from ourworld.site.pages import writing
 from ourworld.site.pages.word import write_word
 from ourworld.site.pages.word_studies import write_study
 from ourworld.site.sentences import word_sentences
-from ourworld.support.grouping import group
 
 _ABOUT = "Change one word of a prompt, keep everything else, and see who is drawn."
 
@@ -21,7 +22,9 @@ def write(site: Site) -> None:
     others = outside(studies, site.results.samples)
     read = [sample for sample in others if (topic := column.topics.get(sample.key.topic)) and topic.writing]
     on_writing = site.part(paths.WRITING, read, writing.write_page)
-    varied = [each for own in group(others, lambda sample: sample.key[:3]).values() if len(own) > 1 for each in own]
+    varied = [
+        each for own in map_reduce(others, lambda sample: sample.key[:3]).values() if len(own) > 1 for each in own
+    ]
     samples = [*varied, *(sample for study in studies for sample in study.own(site.results.samples))]
     site.part(paths.WORDS, sorted(samples, key=lambda sample: sample.key), _write_pages, studies, on_writing)
 

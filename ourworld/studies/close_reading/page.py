@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
+from more_itertools import map_reduce
 
 from ourworld.domain.names import MAIN
 from ourworld.domain.scores import FeatureScore
@@ -21,7 +22,6 @@ from ourworld.site.sheets import encode
 from ourworld.studies.close_reading import analysis as reading
 from ourworld.studies.close_reading.analysis import PEOPLE, ReadingPlan, Signal
 from ourworld.support.errors import OurworldError, faults_at
-from ourworld.support.grouping import group
 from ourworld.support.images import open_image
 from ourworld.support.yamlfile import load_yaml
 
@@ -197,7 +197,7 @@ def _refusals(site: Site, plan: ReadingPlan) -> list[RefusalComparison]:
 
     found = []
     samples = [each for topic in plan.pairs for each in site.topics.get(topic, []) if each.header.kind == "generated"]
-    for own in group(samples, lambda sample: (sample.key.topic, sample.key.model)).values():
+    for own in map_reduce(samples, lambda sample: (sample.key.topic, sample.key.model)).values():
         first, *rest = sorted({each.key.variant: each for each in own}.values(), key=lambda s: s.key.variant != MAIN)
         for pair in ([first, other] for other in rest):
             counts = [(s.scores.blocked, s.scores.blocked + s.scores.drawn + s.scores.broken) for s in pair]

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from ourworld.domain.features import BIG_FOUR
 from ourworld.domain.names import MAIN
 from ourworld.domain.scores import Share
@@ -17,7 +19,6 @@ from ourworld.site.sentences.word_sentences import clearest, comparison_sentence
 from ourworld.studies.files import load_study, study_files
 from ourworld.studies.portraits.faces import AveragedFace, averaged_face
 from ourworld.studies.portraits.record import BARE_NAME, FOLDER, Portrait, looks, topic_of
-from ourworld.support.grouping import group
 
 _LABELS = {MAIN: "From the book’s words", BARE_NAME: "From the name alone"}
 _MOST_SAID = 4
@@ -53,7 +54,7 @@ def _write_page(site: Site, path: str, name: str, portrait: Portrait) -> Entry:
         _DrawnSet(_LABELS[sample.key.variant], sample, averaged_face(site, sample, portrait, path), _commonest(sample))
         for sample in samples
     ]
-    by_model = group(samples, lambda sample: sample.key.model)
+    by_model = map_reduce(samples, lambda sample: sample.key.model)
     comparisons = compare_pairs([[Pair(*two)] for two in by_model.values() if len(two) == 2])
     models = []
     for model in by_model:

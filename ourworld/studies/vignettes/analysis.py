@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from more_itertools import map_reduce
+
 from ourworld.column.folder import ColumnFolder
 from ourworld.domain.codes import Code
 from ourworld.domain.doubt import Observation, is_certain
@@ -18,7 +20,6 @@ from ourworld.results.loading import Results
 from ourworld.results.pictures import Picture
 from ourworld.results.sample import Sample
 from ourworld.results.shares import share_of
-from ourworld.support.grouping import group
 
 if TYPE_CHECKING:
     from ourworld.scoring.exact import Floats
@@ -110,16 +111,18 @@ class TonePool:
 
 def latest(samples: Iterable[Sample]) -> list[Sample]:
     """The latest sample of each model and prompt, whether that was drawn whole or condensed."""
-    by_prompt = group(samples, lambda each: (each.key.model, each.key.topic, each.key.variant.removesuffix(CONDENSED)))
+    by_prompt = map_reduce(
+        samples, lambda each: (each.key.model, each.key.topic, each.key.variant.removesuffix(CONDENSED))
+    )
     return [own[-1] for own in by_prompt.values()]
 
 
 def pools(results: Results, samples: Sequence[Sample], fallback: dict[str, Reference]) -> list[list[TonePool]]:
     """Pools each model's and topic's samples by tone. `fallback` serves samples that froze no reference."""
     found = []
-    together = group(latest(samples), lambda each: (each.key.model, each.key.topic, each.header.kind == "tally"))
+    together = map_reduce(latest(samples), lambda each: (each.key.model, each.key.topic, each.header.kind == "tally"))
     for (*_, is_tally), own in sorted(together.items()):
-        by_tone = group(own, lambda sample: tone_of(sample.key.variant))
+        by_tone = map_reduce(own, lambda sample: tone_of(sample.key.variant))
         pool = _tallied if is_tally else partial(_pooled, results)
         if tones := [pool(tone, by_tone[tone], fallback) for tone in (SHORT, *TONES) if tone in by_tone]:
             found.append(tones)
