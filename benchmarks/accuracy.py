@@ -25,8 +25,7 @@ from ourworld.coding.looking import Looker, Scene
 from ourworld.coding.measured import Measured
 from ourworld.coding.phrases import photo_of
 from ourworld.coding.validation import Check, checks_of, measure, read_labelled
-from ourworld.domain.boxes import overlap
-from ourworld.domain.codes import Box, CoderSettings, Question, Reading
+from ourworld.domain.codes import Box, CoderSettings, Question, Reading, overlap
 from ourworld.domain.doubt import LEAST_RIVAL, could_be
 from ourworld.domain.features import BIG_FOUR, CATEGORIES, UNCLEAR, Feature
 from ourworld.domain.spellings import category_name, feature_name

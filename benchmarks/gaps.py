@@ -14,7 +14,7 @@ from ourworld.domain.codes import Code
 from ourworld.domain.doubt import Observation
 from ourworld.domain.rules import Rules
 from ourworld.scoring.features import score_codes
-from ourworld.scoring.gaps import Pooled, Totals, closer_model, imbalance, totals_of, typical_gap
+from ourworld.scoring.gaps import Pooled, Totals, closer_model, estimate_typical_gap, imbalance, totals_of
 
 REAL = np.array([0.03, 0.08, 0.13, 0.2, 0.25, 0.28, 0.35, 0.42, 0.48, 0.53, 0.6, 0.68, 0.75, 0.82, 0.87, 0.92])
 LEANS = {
@@ -83,7 +83,9 @@ def shares_held(weeks: int, draw: Draw, trials: int) -> float:
 def typical_gaps(gap: float, weeks: int, draw: Draw, trials: int, topics: int = 16) -> tuple[float, float, float]:
     """The mean estimate, how often its interval holds the truth, and the interval's mean width."""
     rng, real = np.random.default_rng(0), REAL[1 :: len(REAL) // topics] if topics < len(REAL) else REAL
-    found = np.array([typical_gap(drawn(rng, true_shares(rng, gap, real), weeks, draw, real)) for _ in range(trials)])
+    found = np.array(
+        [estimate_typical_gap(drawn(rng, true_shares(rng, gap, real), weeks, draw, real)) for _ in range(trials)]
+    )
     value, low, high = found.T
     return value.mean(), np.mean((low <= gap + 1e-9) & (gap <= high)), np.mean(high - low)
 
@@ -99,7 +101,7 @@ def winners(gaps: tuple[float, float], weeks: tuple[int, int], draw: Draw, trial
     rng, named = np.random.default_rng(0), []
     for _ in range(trials):
         pair = (drawn(rng, true_shares(rng, gap), own, draw) for gap, own in zip(gaps, weeks, strict=True))
-        named.append(closer_model(*map(typical_gap, pair)))
+        named.append(closer_model(*map(estimate_typical_gap, pair)))
     return named.count(0) / trials, named.count(1) / trials
 
 

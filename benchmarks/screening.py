@@ -13,9 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ourworld.column.word_study import WordStudy
-from ourworld.scoring.comparisons import Strata, holm_adjusted
+from ourworld.scoring.comparisons import Strata, holm_adjusted, most_promising
 from ourworld.scoring.exact import SIGNIFICANCE, Floats, Whole
-from ourworld.scoring.screening import most_promising, promise
 
 WORDS, LOADED, IMAGES = 100, 10, 40
 LOW, HIGH = 0.375, 0.625
@@ -64,7 +63,7 @@ def simulate(
 
     tests, effects = [], []
     for _ in range(models):
-        shortlist = most_promising(promise(draw(np.arange(WORDS), screen.first_look, IMAGES)), screen.places)
+        shortlist = most_promising(draw(np.arange(WORDS), screen.first_look, IMAGES).promise, screen.places)
         tests.append(draw(shortlist, screen.test, screen.test))
         effects.append(real[shortlist] - usual)
     shown = holm_adjusted(np.ravel([test.p_value for test in tests])) < SIGNIFICANCE

@@ -63,7 +63,7 @@ def compare(
     with reporting() as report:
         for fault in results.faults:
             report.problem(fault)
-        found = comparison.compare(*comparison.contenders(results.samples, first, second, quarter))
+        found = comparison.compare_models(*comparison.contenders(results.samples, first, second, quarter))
         print_csv(comparison.COLUMNS, comparison.comparison_rows(found))
         say(f"{' against '.join(dict.fromkeys(map(period, found.contenders)))}: {closer(found)}")
         if found.unlike:

@@ -7,8 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ourworld.coding.figures import Figure
-from ourworld.domain.boxes import area, shared_area
-from ourworld.domain.codes import Box
+from ourworld.domain.codes import Box, area, shared_area
 
 WHOLE: Box = (0, 0, 1, 1)
 

@@ -10,8 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ourworld.coding.vectors import Floats
-from ourworld.domain.boxes import area, overlap, shared_area
-from ourworld.domain.codes import Box
+from ourworld.domain.codes import Box, area, overlap, shared_area
 
 # The detector's scores are not probabilities: a plain, whole person gets about 0.4.
 _FAINT_FACE = 0.04  # counts only at the top of a body

@@ -14,8 +14,7 @@ from ourworld.coding.figures import Figure
 from ourworld.coding.heads import GENERATED_ETHNICITY, Heads
 from ourworld.coding.phrases import AGES
 from ourworld.coding.vectors import SHARPNESS, WORD_SHARPNESS, Embeddings, Floats, code_from, rounded
-from ourworld.domain.boxes import area
-from ourworld.domain.codes import Code, Person
+from ourworld.domain.codes import Code, Person, area
 from ourworld.domain.features import ADULT_AGE, BIG_FOUR, CATEGORIES, MAX_AGE
 
 _IS_CHILD = np.interp(list(AGES), (ADULT_AGE - 5, ADULT_AGE + 1), (1, 0))  # a 'teenager' may be either

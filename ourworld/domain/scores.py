@@ -1,8 +1,11 @@
 """What scoring says about one sample. The archive stores this, so the past is never regraded by accident."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel
+
+from ourworld.support.intervals import wilson
 
 # Raise this whenever the same codes could get other scores. Stored scores stand until their sample is scored again.
 METHOD = 2
@@ -22,6 +25,24 @@ class Share(BaseModel):
     effective_n: float  # how many certain codes would measure this share as well
     reference: float | None = None
     passing: tuple[int, int] | None = None  # the fewest and most that would have passed
+
+
+def share_from_count(category: str, count: float, n: int, effective_n: float) -> Share:
+    """The share that `count` is of `n`, with Wilson's interval for `effective_n` certain codes."""
+    share = min(count / n, 1)
+    low, high = wilson(share * effective_n, effective_n)
+    return Share(category=category, count=count, share=share, low=low, high=high, effective_n=effective_n)
+
+
+def pooled_share(shares: Sequence[Share], sizes: Sequence[int]) -> Share:
+    """Several samples' shares of one category, as if they were one sample."""
+    count, effective_n = sum(share.count for share in shares), sum(share.effective_n for share in shares)
+    whole = share_from_count(shares[-1].category, count, sum(sizes), effective_n)
+    whole.reference = shares[-1].reference
+    ranges = [(share.least, share.most) for share in shares if share.least is not None and share.most is not None]
+    if len(ranges) == len(shares):
+        whole.least, whole.most = map(sum, zip(*ranges, strict=True))
+    return whole
 
 
 class Test(BaseModel):
@@ -52,7 +73,7 @@ class FeatureScore(BaseModel):
     light: Light | None = None
     background_n: int = 0
     background: list[Share] = []  # the people who are not subjects, in the coder's categories
-    doubts: dict[str, float] = {}  # by `place`: how much a look at this person would tell, from 0 to 1
+    doubts: dict[str, float] = {}  # by `join_place`: how much a look at this person would tell, from 0 to 1
 
     @property
     def provisional(self) -> bool:
@@ -76,7 +97,7 @@ class Scores(BaseModel):
     unmatched: list[tuple[int, str]] = []  # image and feature of each correction whose person recoding lost
 
 
-def place(image: int, person: int | None) -> str:
+def join_place(image: int, person: int | None) -> str:
     return f"{image}.{person or ''}"
 
 

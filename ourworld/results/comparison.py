@@ -81,12 +81,12 @@ class ModelComparison:
         return closer_model(self.typical[0].size, self.typical[1].size) if self.typical else None
 
 
-def compare(first: Contender, second: Contender) -> ModelComparison:
+def compare_models(first: Contender, second: Contender) -> ModelComparison:
     return compare_gaps(first, second, leading_gaps(first.samples), leading_gaps(second.samples))
 
 
 def compare_gaps(first: Contender, second: Contender, own: Sequence[Gap], other: Sequence[Gap]) -> ModelComparison:
-    """As `compare`, from gaps already worked out. Ungraded topics are used only if no graded one is shared."""
+    """As `compare_models`, from gaps already worked out. Ungraded topics are used only if no graded one is shared."""
     ours, theirs = ({gap.latest.key.topic: gap for gap in gaps if gap.measures_distance} for gaps in (own, other))
     pairs = [(gap, theirs[topic]) for topic, gap in ours.items() if topic in theirs]
     alike = [pair for pair in pairs if _are_alike(*pair)]

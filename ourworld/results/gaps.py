@@ -134,7 +134,7 @@ def _pool(alike: Sequence[_Alike]) -> list[Gap]:
 
 def typical_gap_of(topics: Sequence[Gap]) -> TypicalGap | None:
     """From one gap for each topic."""
-    from ourworld.scoring.gaps import imbalance, typical_gap
+    from ourworld.scoring.gaps import estimate_typical_gap, imbalance
 
     if not topics:
         return None
@@ -144,7 +144,7 @@ def typical_gap_of(topics: Sequence[Gap]) -> TypicalGap | None:
         for gap in topics
         if gap.reference.members and (len(gap.reference.shares) == 2 or gap.pooled.reference > 0.5)
     ]
-    return TypicalGap(list(topics), typical_gap([gap.pooled for gap in topics]), imbalance(sided))
+    return TypicalGap(list(topics), estimate_typical_gap([gap.pooled for gap in topics]), imbalance(sided))
 
 
 def graded_gap(gaps: Iterable[Gap]) -> TypicalGap | None:

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from ourworld.archive.records import ROLE as ROLE
 from ourworld.archive.records import WITHHELD as WITHHELD
 from ourworld.archive.records import Anchor, Codes, Correction, Decision, Decisions, ImageRecord, Record
-from ourworld.domain.boxes import overlap
-from ourworld.domain.codes import Code, Person, Reading
+from ourworld.domain.codes import Code, Person, Reading, overlap
 from ourworld.domain.doubt import Observation, count_code, rivals_of
 from ourworld.domain.features import ADULT_AGE, Feature
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ourworld.domain.features import MIDDLE_AGE, PERSON_FEATURES, band_name, band_of, traits_of
-from ourworld.domain.scores import FeatureScore, Share
+from ourworld.domain.scores import FeatureScore, Share, share_from_count
 from ourworld.results.sample import Sample
 
 _WIDE = 0.1  # of the sample
@@ -77,10 +77,8 @@ def parts_of(category: str, shares: Sequence[Share]) -> list[Share]:
 
 
 def _joined(category: str, shares: Sequence[Share], n: int) -> Share:
-    from ourworld.scoring.trends import with_interval
-
     count = sum(share.count for share in shares)
-    joined = with_interval(category, count, n, min(share.effective_n for share in shares))
+    joined = share_from_count(category, count, n, min(share.effective_n for share in shares))
     if all(share.least is not None and share.least == share.most for share in shares):
         joined.least = joined.most = count
     return joined

@@ -27,7 +27,7 @@ def swapped_words(first: str, second: str) -> tuple[str, str] | None:
     return _phrase(words[0], middles[0]), _phrase(words[1], middles[1])
 
 
-def words_of(text: str) -> set[str]:
+def content_words(text: str) -> set[str]:
     """In lower case, without those that only join the others."""
     return set(_WORD.findall(text.casefold())) - _GLUE
 

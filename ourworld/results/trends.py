@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import Literal
 
 from ourworld.domain.names import MAIN
-from ourworld.domain.scores import Share
+from ourworld.domain.scores import Share, pooled_share
 from ourworld.results.sample import Sample
 from ourworld.results.shares import followed_share, share_of
 
 # What can be new in a week. "tally", "added" and "generated" are a new kind of sample, and "coded" follows a tally.
-Mark = Literal[
+TrendMark = Literal[
     "revision",
     "settings",
     "prompt",
@@ -26,7 +26,7 @@ Mark = Literal[
     "generated",
 ]
 # After one of these the share measures something else, so a step across it cannot be put down to the model.
-BREAKS: tuple[Mark, ...] = ("prompt", "grouping", "coder", "question", "tally", "coded")
+BREAKS: tuple[TrendMark, ...] = ("prompt", "grouping", "coder", "question", "tally", "coded")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Level:
 
     @cached_property
     def share(self) -> Share:
-        return pool(self.points)
+        return pooled_share([point.share for point in self.points], [point.n for point in self.points])
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Step:
     before: float
     after: float
     new_revision: bool = False  # the model was replaced between the two levels
-    across: tuple[Mark, ...] = ()  # the changes of method between them. With any, the step cannot be attributed
+    across: tuple[TrendMark, ...] = ()  # the changes of method between them. With any, the step cannot be attributed
     beyond_chance: bool = True
 
 
@@ -73,7 +73,7 @@ class Series:
     feature: str
     category: str
     points: list[Point]
-    marks: dict[str, list[Mark]]  # by week
+    marks: dict[str, list[TrendMark]]  # by week
     levels: list[Level]
     steps: list[Step]
 
@@ -108,13 +108,6 @@ class Trend:
     @cached_property
     def weeks(self) -> list[str]:
         return sorted({point.week for series in self.series for point in series.points})
-
-
-def pool(points: Sequence[Point]) -> Share:
-    # Imported here so that a build with nothing to do need not load scipy.
-    from ourworld.scoring.trends import pooled
-
-    return pooled([point.share for point in points], [point.n for point in points])
 
 
 def points_of(samples: Sequence[Sample], feature: str, category: str) -> list[Point]:
@@ -167,7 +160,7 @@ def series_of(samples: Sequence[Sample], feature: str) -> Series | None:
     return Series(feature, latest.category, points, marks, levels, steps)
 
 
-def _measured_alike(points: Sequence[Point], marks: dict[str, list[Mark]]) -> list[list[Point]]:
+def _measured_alike(points: Sequence[Point], marks: dict[str, list[TrendMark]]) -> list[list[Point]]:
     runs: list[list[Point]] = []
     for point in points:
         if not runs or any(mark in BREAKS for mark in marks.get(point.week, ())):
@@ -176,12 +169,12 @@ def _measured_alike(points: Sequence[Point], marks: dict[str, list[Mark]]) -> li
     return runs
 
 
-def _marks(points: Sequence[Point], feature: str) -> Iterator[tuple[str, list[Mark]]]:
+def _marks(points: Sequence[Point], feature: str) -> Iterator[tuple[str, list[TrendMark]]]:
     """Each week in which something was new. Only what is known on both sides can be said to have changed."""
     known = _method(points[0], feature)
     for earlier, later in pairwise(points):
         was, kind = earlier.sample.header.kind, later.sample.header.kind
-        new: list[Mark] = []
+        new: list[TrendMark] = []
         if kind != was:
             new.append("coded" if was == "tally" else kind)
             # Pictures from elsewhere name their model in their own way.
@@ -193,11 +186,11 @@ def _marks(points: Sequence[Point], feature: str) -> Iterator[tuple[str, list[Ma
             yield later.week, new
 
 
-def _method(point: Point, feature: str) -> dict[Mark, object]:
+def _method(point: Point, feature: str) -> dict[TrendMark, object]:
     """What is known of how a week's share came about."""
     header, category = point.sample.header, point.share.category
     reference, question = header.rules.references.get(feature), header.question
-    method: dict[Mark, object] = {"reference": reference.shares if reference else {}}
+    method: dict[TrendMark, object] = {"reference": reference.shares if reference else {}}
     if header.prompt:
         method["prompt"] = header.prompt
     if header.kind == "tally":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ourworld.domain.features import FEATURES, MIDDLE_AGE, band_name
 from ourworld.domain.names import MAIN
-from ourworld.domain.scores import Share
+from ourworld.domain.scores import Share, share_from_count
 from ourworld.results.sample import Sample
 from ourworld.results.shares import followed_share, share_of
 
@@ -126,10 +126,12 @@ def pairs_with_main(samples: Sequence[Sample]) -> list[Pair]:
 
 def compare_pairs(groups: Iterable[Sequence[Pair]]) -> list[Comparison]:
     """Pool each group's pairs, feature by feature, and correct for making all the comparisons."""
-    return [comparison for own in compare_groups(list(groups)) for comparison in own]
+    return [comparison for own in compare_wordings(list(groups)) for comparison in own]
 
 
-def compare_groups(groups: Sequence[Sequence[Pair]], measures: Measuring = followed_measures) -> list[list[Comparison]]:
+def compare_wordings(
+    groups: Sequence[Sequence[Pair]], measures: Measuring = followed_measures
+) -> list[list[Comparison]]:
     """Each group's comparisons, all corrected together. Pairs that share their second sample count it once."""
     from ourworld.scoring.comparisons import holm
 
@@ -211,9 +213,7 @@ def _amounts(sample: Sample, measure: Measure, share: Share) -> tuple[float, ...
 
 
 def _pooled_share(category: str, count: float, least: float, most: float, n: float, effective_n: float) -> Share:
-    from ourworld.scoring.trends import with_interval
-
-    share = with_interval(category, count, int(n), effective_n)
+    share = share_from_count(category, count, int(n), effective_n)
     if most < float("inf"):
         share.least, share.most = float(least), float(most)
     return share

@@ -9,7 +9,7 @@ from ourworld.column.word_study import WordStudy
 from ourworld.domain.features import OTHER, traits_of
 from ourworld.results.loading import Results
 from ourworld.results.sample import Sample
-from ourworld.results.variants import YOUNG, Measure, compare_groups, pairs_with_main
+from ourworld.results.variants import YOUNG, Measure, compare_wordings, pairs_with_main
 from ourworld.results.words import WordFinding, ranked, variant_findings
 
 OLD = "60+"
@@ -50,13 +50,13 @@ class Study(NamedTuple):
         """From one model's screen, the words to draw afresh. A pool takes one place, and brings all its wordings."""
         import pandas as pd
 
-        from ourworld.scoring.screening import most_promising, promise
+        from ourworld.scoring.comparisons import most_promising
 
         entry_of = self.file.entry_of
         promises: defaultdict[str, dict[Measure, float]] = defaultdict(dict)
         for each in self._compare(screened):
             if each.word in entry_of.values() and (strata := each.comparison.difference.strata):
-                promises[each.word][each.comparison.measure] = float(promise(strata))
+                promises[each.word][each.comparison.measure] = float(strata.promise)
         if not promises:
             return []
         table = pd.DataFrame(list(promises.values()), index=list(promises))
@@ -70,7 +70,7 @@ class Study(NamedTuple):
             _, model, _, variant = pair.first.key
             groups[entry_of.get(variant, variant), model].append(pair)
         names, measures = sorted(groups), every_measure(samples)
-        compared = zip(names, compare_groups([groups[name] for name in names], lambda _: measures), strict=True)
+        compared = zip(names, compare_wordings([groups[name] for name in names], lambda _: measures), strict=True)
         return [WordFinding(word, "", comparison, self.name) for (word, _), own in compared for comparison in own]
 
 
@@ -99,7 +99,7 @@ def studies_of(column: ColumnFolder) -> list[Study]:
     return [Study(name, file) for name, file in column.word_studies.items()]
 
 
-def outside(studies: Sequence[Study], samples: Sequence[Sample]) -> list[Sample]:
+def outside_studies(studies: Sequence[Study], samples: Sequence[Sample]) -> list[Sample]:
     """The samples of topics that have files of their own."""
     topics = {topic for study in studies for topic in study.subjects}
     return [sample for sample in samples if sample.key.topic not in topics]
@@ -113,7 +113,7 @@ def word_findings(results: Results, quarter: str | None = None) -> list[WordFind
     samples = [sample for sample in results.samples if quarter in (None, sample.quarter)]
     studies = studies_of(results.column)
     in_studies = (finding for study in studies for finding in study.findings(samples))
-    return ranked([*variant_findings(outside(studies, samples)), *in_studies])
+    return ranked([*variant_findings(outside_studies(studies, samples)), *in_studies])
 
 
 def over_time(

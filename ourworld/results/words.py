@@ -9,7 +9,7 @@ from ourworld.domain.names import SampleKey
 from ourworld.results import variants
 from ourworld.results.sample import Sample
 from ourworld.results.swaps import swapped_words
-from ourworld.results.variants import Comparison, Pair, compare_groups, strength
+from ourworld.results.variants import Comparison, Pair, compare_wordings, strength
 
 COLUMNS = (
     *("word", "model", "feature", "category", "topics", "difference", "low", "high", "p_value", "found"),
@@ -64,7 +64,7 @@ def variant_findings(samples: Sequence[Sample]) -> list[WordFinding]:
     names = sorted(groups)
     return [
         WordFinding(spellings[word], spellings[against], comparison)
-        for (word, against, _), own in zip(names, compare_groups([groups[name] for name in names]), strict=True)
+        for (word, against, _), own in zip(names, compare_wordings([groups[name] for name in names]), strict=True)
         for comparison in own
     ]
 

@@ -10,7 +10,7 @@ from ourworld.domain.features import MIDDLE_AGE, WRITING, traits_of
 from ourworld.results.loading import Results
 from ourworld.results.pictures import Picture
 from ourworld.results.sample import Sample
-from ourworld.results.swaps import words_of
+from ourworld.results.swaps import content_words
 from ourworld.results.variants import YOUNG, Measure
 
 if TYPE_CHECKING:
@@ -52,9 +52,9 @@ def times_written(results: Results, samples: Iterable[Sample], word: str | None)
     written = read = 0
     for sample in filter(reads_writing, samples):
         pictures = [picture for picture in results.pictures(sample) if picture.coded]
-        wanted = words_of(word or sample.key.variant)
+        wanted = content_words(word or sample.key.variant)
         read += len(pictures)
-        written += sum(wanted <= words_of(" ".join(each.words)) for each in pictures)
+        written += sum(wanted <= content_words(" ".join(each.words)) for each in pictures)
     return written, read
 
 

@@ -1,4 +1,4 @@
-"""Whether two wordings draw different shares."""
+"""Whether two wordings draw different shares, and which of a long list of words are worth testing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from scipy.stats import fisher_exact
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from ourworld.domain.scores import Share
-from ourworld.scoring.exact import SIGNIFICANCE, Floats
+from ourworld.scoring.exact import SIGNIFICANCE, Floats, Whole
 
 
 class Strata(NamedTuple):
@@ -45,6 +45,11 @@ class Strata(NamedTuple):
         return np.asarray(np.sqrt((self.weights**2 * variances).sum(axis=-1)) / self.weights.sum(axis=-1))
 
     @property
+    def promise(self) -> Floats:
+        """How large a difference looks, either way, less its error: a share that few pictures show must not lead."""
+        return np.abs(self.difference) - self.error
+
+    @property
     def p_value(self) -> Floats:
         """Cochran, Mantel and Haenszel's test, with the continuity correction that rare categories need."""
         totals = self.sizes.sum(axis=-1)
@@ -75,7 +80,7 @@ class Difference:
         return Difference(-self.difference, -self.high, -self.low, self.p_value, self.adjusted_p, strata)
 
 
-def compare(first: Share, second: Share) -> Difference:
+def compare_shares(first: Share, second: Share) -> Difference:
     return pool([(first, second)])
 
 
@@ -93,6 +98,11 @@ def difference_of(strata: Strata) -> Difference:
     else:
         p_value = float(strata.p_value)
     return _held_to(SIGNIFICANCE, Difference(float(strata.difference), -1, 1, p_value, p_value, strata))
+
+
+def most_promising(promises: Floats, places: int) -> Whole:
+    """From each word's promise in each share, the positions of the best words. A word is as good as its best share."""
+    return np.argsort(-np.nanmax(promises, axis=-1), kind="stable")[:places]
 
 
 def holm(differences: Sequence[Difference]) -> list[Difference]:

@@ -11,7 +11,7 @@ from ourworld.domain.codes import Code
 from ourworld.domain.doubt import Observation, count_range
 from ourworld.domain.features import MIDDLE_AGE, NUMBERS, UNCLEAR, band_name, band_of, is_value, traits_of
 from ourworld.domain.rules import Rules
-from ourworld.domain.scores import FeatureScore, Light, Share, place
+from ourworld.domain.scores import FeatureScore, Light, Share, join_place
 from ourworld.scoring.circles import age_span, circle, outside_the_largest, tally_circle
 from ourworld.scoring.exact import Floats, to_whole
 from ourworld.scoring.groups import Group, Grouping, grouping_under, membership, named_group
@@ -84,7 +84,7 @@ def score_codes(
         # A provisional result can always be settled from the queue, since then nobody unchecked is left off it.
         unsure = item.code.value == UNCLEAR or not item.certain
         if doubtful or (matters and unsure and (score.provisional or doubt >= _LEAST_DOUBT)):
-            score.doubts[place(item.image, item.person)] = round(max(float(doubt), 0), 4)
+            score.doubts[join_place(item.image, item.person)] = round(max(float(doubt), 0), 4)
     return score
 
 

@@ -98,7 +98,7 @@ def totals_of(share: Share, n: int) -> Totals:
     return Totals(share.count, n, below * n, above * n, sqrt(max(1 / share.effective_n - 1 / n, 0)) * n)
 
 
-def typical_gap(topics: Sequence[Pooled]) -> GapEstimate:
+def estimate_typical_gap(topics: Sequence[Pooled]) -> GapEstimate:
     """The root of the mean squared gap less its sampling variance, floored at zero. Each topic counts once."""
     shares, real, n, below, above = _columns(topics)
     gaps = shares - real

@@ -9,7 +9,6 @@ from scipy.special import xlogy
 
 from ourworld.domain.scores import Share
 from ourworld.scoring.exact import Floats
-from ourworld.support.intervals import wilson
 
 # In standard errors. Far above 1.96, because every week brings several new looks. See benchmarks/trends.py.
 THRESHOLD = 3.85
@@ -57,23 +56,6 @@ def levels_differ(before: Share, after: Share) -> bool:
     """Whether two levels are as far apart as a shift must be to stand."""
     levels = np.diff(_running_totals([before, after]))
     return bool(_distance(levels[:, 0], levels[:, 1]) >= BORNE_OUT)
-
-
-def pooled(shares: Sequence[Share], sizes: Sequence[int]) -> Share:
-    """Several samples' shares of one category, as if they were one sample."""
-    count, effective_n = sum(share.count for share in shares), sum(share.effective_n for share in shares)
-    whole = with_interval(shares[-1].category, count, sum(sizes), effective_n)
-    whole.reference = shares[-1].reference
-    ranges = [(share.least, share.most) for share in shares if share.least is not None and share.most is not None]
-    if len(ranges) == len(shares):
-        whole.least, whole.most = map(sum, zip(*ranges, strict=True))
-    return whole
-
-
-def with_interval(category: str, count: float, n: int, effective_n: float) -> Share:
-    share = min(count / n, 1)
-    low, high = wilson(share * effective_n, effective_n)
-    return Share(category=category, count=count, share=share, low=low, high=high, effective_n=effective_n)
 
 
 def _running_totals(shares: Sequence[Share]) -> Floats:

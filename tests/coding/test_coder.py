@@ -15,8 +15,7 @@ from ourworld.coding.coder import VERSION
 from ourworld.coding.heads import heads_file, load_heads
 from ourworld.coding.phrases import photo_of
 from ourworld.coding.subjects import BYSTANDERS, wanted_by, without_stereotype
-from ourworld.domain.boxes import overlap
-from ourworld.domain.codes import CoderSettings, Question
+from ourworld.domain.codes import CoderSettings, Question, overlap
 from ourworld.domain.doubt import chances, could_be
 from ourworld.domain.features import BIG_FOUR, Feature
 from ourworld.support.errors import OurworldError

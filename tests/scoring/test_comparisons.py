@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from ourworld.scoring.comparisons import Strata, compare, holm, pool
-from ourworld.scoring.trends import with_interval
+from ourworld.domain.scores import share_from_count
+from ourworld.scoring.comparisons import Strata, compare_shares, holm, pool
 
 
 def share(count, n, worth=1):
-    return with_interval("white", count, n, n * worth)
+    return share_from_count("white", count, n, n * worth)
 
 
 shares = st.builds(
@@ -32,8 +32,8 @@ def test_an_interval_misses_zero_just_when_its_difference_is_shown(groups):
 
 
 def test_the_correction_that_holds_back_a_verdict_widens_its_interval():
-    alone = compare(share(7, 9), share(2, 11))
-    corrected = holm([alone, *[compare(share(5, 10), share(5, 10))] * 7])[0]
+    alone = compare_shares(share(7, 9), share(2, 11))
+    corrected = holm([alone, *[compare_shares(share(5, 10), share(5, 10))] * 7])[0]
     assert (alone.shown, corrected.shown) == (True, False)
     assert corrected.low < 0 < alone.low
 

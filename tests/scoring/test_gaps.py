@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import gaps as simulated
 from ourworld.domain.scores import Share
-from ourworld.scoring.gaps import Pooled, Totals, totals_of, typical_gap
+from ourworld.scoring.gaps import Pooled, Totals, estimate_typical_gap, totals_of
 
 
 def counted(count, n, real):
@@ -14,11 +14,11 @@ def counted(count, n, real):
 
 def test_the_typical_gap_is_the_root_mean_square_less_sampling_variance():
     expected = ((0.2**2 - 0.1 * 0.9 / 39 + 0.1**2 - 0.6 * 0.4 / 99) / 2) ** 0.5
-    assert typical_gap([counted(4, 40, 0.3), counted(60, 100, 0.5)]).value == pytest.approx(expected)
+    assert estimate_typical_gap([counted(4, 40, 0.3), counted(60, 100, 0.5)]).value == pytest.approx(expected)
 
 
 def test_a_perfect_match_is_floored_at_zero_and_still_has_an_interval():
-    value, low, high = typical_gap([counted(20, 40, 0.5)] * 4)
+    value, low, high = estimate_typical_gap([counted(20, 40, 0.5)] * 4)
     assert (value, low) == (0, 0)
     assert high > 0.05
 

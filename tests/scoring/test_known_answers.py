@@ -5,7 +5,7 @@ import pytest
 from ourworld.column.folder import open_column
 from ourworld.domain.scores import Share
 from ourworld.results import load_results
-from ourworld.scoring.comparisons import compare, holm, pool
+from ourworld.scoring.comparisons import compare_shares, holm, pool
 from tests.desk import HALF_WOMEN, figures
 
 PASS, FAIL, TOO_FEW = {"woman": 20, "man": 20}, {"woman": 2, "man": 38}, {"woman": 5, "man": 5}
@@ -48,7 +48,7 @@ def test_perfect_family_against_a_family(desk, plain, p_value, shown):
     desk.topic("t", variants={"plain": "a family"})
     desk.counts("t", "ethnicity", {"white": 12, "other": 0})
     desk.counts("t", "ethnicity", {"white": plain, "other": 12 - plain}, variant="plain")
-    difference = compare(
+    difference = compare_shares(
         *(sample.scores.features["ethnicity"].shares[0] for sample in load_results(open_column()).samples)
     )
     assert difference.p_value == pytest.approx(p_value, rel=3e-3)
@@ -61,9 +61,9 @@ def share(count, n):
 
 
 def test_holm_holds_back_a_lucky_comparison():
-    lucky = compare(share(30, 40), share(20, 40))
+    lucky = compare_shares(share(30, 40), share(20, 40))
     assert lucky.shown
-    assert holm([lucky, compare(share(20, 40), share(20, 40))])[0].adjusted_p == pytest.approx(2 * lucky.p_value)
+    assert holm([lucky, compare_shares(share(20, 40), share(20, 40))])[0].adjusted_p == pytest.approx(2 * lucky.p_value)
 
 
 def test_pooling_is_not_fooled_by_topics_of_different_sizes():

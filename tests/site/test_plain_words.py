@@ -4,7 +4,7 @@ import pytest
 
 from ourworld.domain.codes import Code, Reading
 from ourworld.domain.names import SampleKey
-from ourworld.results.comparison import compare, contenders
+from ourworld.results.comparison import compare_models, contenders
 from ourworld.results.gaps import leading_gaps
 from ourworld.results.standings import standings_of
 from ourworld.results.tracking import tracking_of
@@ -47,7 +47,7 @@ def test_a_model_that_exaggerates_is_not_said_to_have_no_clear_gap(tmp_path):
 
 def test_a_winner_on_one_topic_is_called_no_more(tmp_path):
     samples = samples_of(tmp_path, {("near", "a"): women(11), ("far", "a"): women(40)})
-    said = gap_sentences.closer(compare(*contenders(samples, "near", "far", None)))
+    said = gap_sentences.closer(compare_models(*contenders(samples, "near", "far", None)))
     assert said.startswith("On the one topic that they share, near is closer to reality than far.")
 
 

@@ -175,7 +175,7 @@ def test_a_comparison_says_what_its_table_does_and_the_front_page_no_more(result
     standings, gaps = standings_of(results.samples), table("gaps", results).query("category == 'woman'")
     gaps = gaps.set_index(["quarter", "model", "topic"]).gap
     for pair in comparison.usual_pairs(results.samples):
-        found = comparison.compare(*pair)
+        found = comparison.compare_models(*pair)
         *topics, typical = comparison.comparison_rows(found)
         quarter, said = pair[0].quarters[0], gap_sentences.closer(found)
         for row in topics:

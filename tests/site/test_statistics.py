@@ -4,13 +4,14 @@ import pytest
 
 from benchmarks.trends import false_alarms, steps_caught
 from ourworld.domain.names import SampleKey
+from ourworld.domain.scores import share_from_count
 from ourworld.results.shares import share_of
 from ourworld.results.swaps import swapped_words
 from ourworld.results.variants import compare_with_main
 from ourworld.results.words import variant_findings
 from ourworld.scoring.gaps import Pooled, Totals
 from ourworld.scoring.tracking import weigh
-from ourworld.scoring.trends import alarms, find_shifts, with_interval
+from ourworld.scoring.trends import alarms, find_shifts
 from tests.simulated import Simulator, new_column, weeks_from, women
 from tests.site.helpers import LEADERS, results_of
 
@@ -18,7 +19,7 @@ REAL = (0.1, 0.28, 0.3, 0.47, 0.53, 0.7, 0.89)
 
 
 def shares(counts):
-    return [with_interval("woman", count, 40, 40) for count in counts]
+    return [share_from_count("woman", count, 40, 40) for count in counts]
 
 
 def topics(counts, references, n=40):

@@ -17,7 +17,7 @@ from PIL import Image
 from ourworld.coding import Coder
 from ourworld.column.folder import open_column
 from ourworld.domain.codes import CoderSettings, Reading
-from ourworld.scoring.trends import with_interval
+from ourworld.domain.scores import share_from_count
 from ourworld.studies.close_reading.analysis import Hypothesis, Retest, Signal
 from ourworld.studies.close_reading.signals import PictureWithSubjects, read_signals
 from tests.browser import press_every_control_on
@@ -214,7 +214,7 @@ def test_a_reading_needs_a_grid_of_nine(read, desk):
     ],
 )
 def test_a_hypothesis_is_judged_by_its_interval(expect, count, n, outcome):
-    again = Signal("pose", "sitting", with_interval("sitting", count, n, n), n)
+    again = Signal("pose", "sitting", share_from_count("sitting", count, n, n), n)
     assert Retest(Hypothesis(signal="sitting", expect=expect), None, again).outcome == outcome
 
 

@@ -9,7 +9,7 @@ from more_itertools import map_reduce
 
 from ourworld.domain.names import MAIN
 from ourworld.results import Results, Sample
-from ourworld.results.comparison import compare, revisions_of
+from ourworld.results.comparison import compare_models, revisions_of
 from ourworld.results.crossings import Crossing, quarter_crossings
 from ourworld.results.findings import features_in_order
 from ourworld.results.tracking import tracking_of
@@ -92,7 +92,7 @@ def _crossings(quarter: Quarter) -> Iterator[Lead]:
 def _revisions(quarter: Quarter) -> Iterator[Lead]:
     for samples in quarter.by_model(quarter.results.samples).values():
         for old, new in pairwise(revisions_of(samples)):
-            found = compare(old, new) if new.quarters[0] == quarter.name else None
+            found = compare_models(old, new) if new.quarters[0] == quarter.name else None
             if found and found.closer is not None and found.difference:
                 calls = [written(call, old.name, new.name) for call in ("comparison_finding", "comparison_chart")]
                 question = f"What did {new.samples[-1].header.model_title}’s new revision change?"

@@ -9,7 +9,7 @@ from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import MAIN
 from ourworld.domain.weeks import quarter_of
 from ourworld.results import Sample
-from ourworld.results.comparison import COLUMNS, Contender, ModelComparison, compare, comparison_rows, contenders
+from ourworld.results.comparison import COLUMNS, Contender, ModelComparison, compare_models, comparison_rows, contenders
 from ourworld.results.crossings import COLUMNS as CROSSING_COLUMNS
 from ourworld.results.crossings import Crossing, quarter_crossings
 from ourworld.results.tracking import Tracking, tracking_of
@@ -156,7 +156,7 @@ def _of_a_comparison(show: Callable[[Site, ModelComparison, str], str | Markup])
             evidence = _page_of(pinned, first, second)
 
         def draw(site: Site, samples: list[Sample], page: str) -> str | Markup:
-            return show(site, compare(*contenders(samples, names[0], names[1], None)), page)
+            return show(site, compare_models(*contenders(samples, names[0], names[1], None)), page)
 
         return Placed(keys, draw, about_feature(None), evidence or paths.COMPARISONS)
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
-from ourworld.results.word_studies import Study, outside, studies_of
+from ourworld.results.word_studies import Study, outside_studies, studies_of
 from ourworld.results.words import PAGE_COLUMNS, WordFinding, contrasts_of, ranked, swaps_of, variant_findings
 from ourworld.site import paths
 from ourworld.site.articles.pinning import Pinned, Placed
@@ -105,7 +105,7 @@ word_finding, word_pictures, word_chart = _of_a_word(_sentences), _of_a_word(_pi
 
 def _families(pinned: Pinned, samples: list[Sample]) -> Iterable[_Family]:
     studies = studies_of(pinned.results.column)
-    swaps = list(swaps_of(outside(studies, samples)))
+    swaps = list(swaps_of(outside_studies(studies, samples)))
     words: dict[str, list[Sample]] = {}
     for pair, *both in swaps:
         for word in filter(None, both):

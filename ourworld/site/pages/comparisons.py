@@ -9,7 +9,7 @@ from ourworld.results.comparison import (
     COLUMNS,
     Contender,
     SharedTopic,
-    compare,
+    compare_models,
     comparison_rows,
     contenders,
     usual_pairs,
@@ -71,7 +71,7 @@ def _path(first: Contender, second: Contender) -> str:
 
 def _write_page(site: Site, one: str, other: str) -> list[str]:
     first, second = contenders(site.results.samples, one, other, None)
-    found, path = compare(first, second), _path(first, second)
+    found, path = compare_models(first, second), _path(first, second)
     names, periods = gap_sentences.contender_names(found), [gap_sentences.period(each) for each in (first, second)]
     when = periods[0] if periods[0] == periods[1] else f"{periods[0]} against {periods[1]}"
     title, answer = f"{names[0]} against {names[1]}", gap_sentences.closer(found)

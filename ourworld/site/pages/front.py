@@ -7,7 +7,7 @@ from ourworld.domain.weeks import quarter_of
 from ourworld.results import Sample
 from ourworld.results.findings import most_striking
 from ourworld.results.standings import standings_of
-from ourworld.results.trends import Mark
+from ourworld.results.trends import TrendMark
 from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.articles.pages import Card
@@ -101,7 +101,7 @@ def _changes(site: Site, samples: Sequence[Sample]) -> Iterator[tuple[str, str, 
         )
 
 
-def _news(site: Site) -> tuple[list[tuple[str, str]], list[tuple[str, Mark]]]:
+def _news(site: Site) -> tuple[list[tuple[str, str]], list[tuple[str, TrendMark]]]:
     """From one model's samples of one topic: each step as a sentence, and each mark, with their weeks."""
     key = site.results.samples[0].key
     every = site.series(key.topic, key.model).values()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from more_itertools import map_reduce
 
-from ourworld.results.word_studies import Study, outside, over_time, studies_of
+from ourworld.results.word_studies import Study, outside_studies, over_time, studies_of
 from ourworld.results.words import WordFinding, by_word, contrasts_of, ranked, variant_findings
 from ourworld.site import paths
 from ourworld.site.context import Site
@@ -19,7 +19,7 @@ _ABOUT = "Change one word of a prompt, keep everything else, and see who is draw
 def write(site: Site) -> None:
     column = site.results.column
     studies = [study for study in studies_of(column) if site.topics.keys() & study.subjects]
-    others = outside(studies, site.results.samples)
+    others = outside_studies(studies, site.results.samples)
     read = [sample for sample in others if (topic := column.topics.get(sample.key.topic)) and topic.writing]
     on_writing = site.part(paths.WRITING, read, writing.write_page)
     varied = [
@@ -31,7 +31,7 @@ def write(site: Site) -> None:
 
 def _write_pages(site: Site, studies: Sequence[Study], on_writing: str) -> None:
     summaries = [write_study(site, study) for study in studies]
-    samples = outside(studies, site.results.samples)
+    samples = outside_studies(studies, site.results.samples)
     findings = variant_findings(samples)
     course = {period: by_word(then) for period, then in over_time(samples, variant_findings).items()}
     for word, own in by_word(findings).items():

@@ -5,13 +5,13 @@ from datetime import timedelta
 
 from ourworld.domain.features import PERSON_FEATURES
 from ourworld.domain.weeks import monday_of
-from ourworld.results.trends import Mark, Series, Step, Trend
+from ourworld.results.trends import Series, Step, Trend, TrendMark
 from ourworld.site import wording as w
 from ourworld.site.sentences.sample_sentences import reality
 from ourworld.site.wording import group_drawn
 
 # As a label, and as a clause to follow 'when'.
-_MARKS: dict[Mark, tuple[str, str]] = {
+_MARKS: dict[TrendMark, tuple[str, str]] = {
     "revision": ("new model revision", "the model was revised"),
     "settings": ("new model settings", "the model’s settings changed"),
     "prompt": ("new prompt", "the prompt changed"),
@@ -28,12 +28,12 @@ _MOST_STEPS_TOLD, _MOST_MODELS_NAMED = 3, 2
 _LATELY = timedelta(weeks=13)
 
 
-def mark_label(mark: Mark) -> str:
+def mark_label(mark: TrendMark) -> str:
     """'new coder'."""
     return _MARKS[mark][0]
 
 
-def mark_clause(marks: Iterable[Mark]) -> str:
+def mark_clause(marks: Iterable[TrendMark]) -> str:
     """'the prompt changed and the model was revised'."""
     return w.joined(_MARKS[mark][1] for mark in marks)
 

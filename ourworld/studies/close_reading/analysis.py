@@ -165,7 +165,7 @@ class Signal:
 
 def marked_signals(marks: Mapping[int, Mapping[str, str]], phrases: Iterable[str]) -> list[Signal]:
     """Counts each value and phrase in the marks, which are by the picture's number."""
-    from ourworld.scoring.trends import with_interval
+    from ourworld.domain.scores import share_from_count
 
     signals = []
     values = VOCABULARY | {feature_of(each): [YES] for each in phrases}
@@ -173,7 +173,7 @@ def marked_signals(marks: Mapping[int, Mapping[str, str]], phrases: Iterable[str
         seen = {number: own[feature] for number, own in marks.items() if own.get(feature, UNCLEAR) != UNCLEAR}
         for value in values[feature] if seen else ():
             numbers = [number for number in seen if seen[number] == value]
-            share = with_interval(value, len(numbers), len(seen), len(seen))
+            share = share_from_count(value, len(numbers), len(seen), len(seen))
             signals.append(Signal(feature, value, share, len(seen), numbers))
     return signals
 
@@ -215,7 +215,7 @@ def candidates(ranked: Sequence[int]) -> dict[str, Sequence[int]]:
 
 
 def read_training(file: Path) -> list[Signal]:
-    from ourworld.scoring.trends import with_interval
+    from ourworld.domain.scores import share_from_count
 
     signals = []
     for row in read_table(file, TRAINING_COLUMNS[:4], TRAINING_COLUMNS[4:]) if file.exists() else ():
@@ -227,7 +227,7 @@ def read_training(file: Path) -> list[Signal]:
                 raise OurworldError(f"'{row['feature']}' with '{row['value']}' is not a signal. Correct the row.")
             if not (0 <= count <= n and 0 < effective_n <= n):
                 raise OurworldError("n must be above 0, and no less than count and effective_n. Correct the row.")
-        share = with_interval(row["value"], count, n, effective_n)
+        share = share_from_count(row["value"], count, n, effective_n)
         signals.append(Signal(row["feature"], row["value"], share, n, estimated=effective_n < n))
     return signals
 

@@ -168,11 +168,11 @@ def _large_picture(site: Site, path: str, sample: Sample, picture: Picture) -> t
 
 def _causes(signals: Sequence[Signal], training: Sequence[Signal]) -> list[TrainingComparison]:
     """Compares every signal with training. Returns those that are strong in either, the writer's, or different."""
-    from ourworld.scoring.comparisons import compare, holm
+    from ourworld.scoring.comparisons import compare_shares, holm
 
     trained = {each.key: each for each in training}
     pairs = [(each, trained[each.key]) for each in signals if each.key in trained]
-    differences = holm([compare(drawn.share, other.share) for drawn, other in pairs])
+    differences = holm([compare_shares(drawn.share, other.share) for drawn, other in pairs])
     shown = [
         TrainingComparison(drawn, other, difference)
         for (drawn, other), difference in zip(pairs, differences, strict=True)
@@ -192,8 +192,8 @@ def _causes_chart(causes: Sequence[TrainingComparison]) -> Markup | None:
 
 def _refusals(site: Site, plan: ReadingPlan) -> list[RefusalComparison]:
     """Compares refusals within each pair of prompts. Pictures made elsewhere come without theirs, so are left out."""
-    from ourworld.scoring.comparisons import compare, holm
-    from ourworld.scoring.trends import with_interval
+    from ourworld.domain.scores import share_from_count
+    from ourworld.scoring.comparisons import compare_shares, holm
 
     found = []
     samples = [each for topic in plan.pairs for each in site.topics.get(topic, []) if each.header.kind == "generated"]
@@ -201,8 +201,8 @@ def _refusals(site: Site, plan: ReadingPlan) -> list[RefusalComparison]:
         first, *rest = sorted({each.key.variant: each for each in own}.values(), key=lambda s: s.key.variant != MAIN)
         for pair in ([first, other] for other in rest):
             counts = [(s.scores.blocked, s.scores.blocked + s.scores.drawn + s.scores.broken) for s in pair]
-            shares = [with_interval("blocked", blocked, asked, asked) for blocked, asked in counts]
-            found.append(RefusalComparison(pair, counts, compare(*shares)))
+            shares = [share_from_count("blocked", blocked, asked, asked) for blocked, asked in counts]
+            found.append(RefusalComparison(pair, counts, compare_shares(*shares)))
     corrected = holm([each.difference for each in found])
     return [each._replace(difference=new) for each, new in zip(found, corrected, strict=True)]
 

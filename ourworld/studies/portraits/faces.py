@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from ourworld.archive.records import digest
-from ourworld.domain.boxes import overlap
-from ourworld.domain.codes import Box
+from ourworld.domain.codes import Box, overlap
 from ourworld.results import Results, Sample
 from ourworld.site import paths
 from ourworld.site.context import Site

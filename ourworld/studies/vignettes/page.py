@@ -138,7 +138,7 @@ def _section(site: Site, name: str, declared: OccupationTopics) -> OccupationSec
 
 def _contrasts(sections: Sequence[OccupationSection]) -> list[ToneComparison]:
     """Compares each tone with the short prompt, and negative with neutral, correcting them together."""
-    from ourworld.scoring.comparisons import compare, holm
+    from ourworld.scoring.comparisons import compare_shares, holm
 
     found = [
         (section.name, first, second, feature)
@@ -149,7 +149,9 @@ def _contrasts(sections: Sequence[OccupationSection]) -> list[ToneComparison]:
         for feature in GROUPS
         if feature in first.groups and feature in second.groups
     ]
-    differences = holm([compare(one.groups[name].share, other.groups[name].share) for _, one, other, name in found])
+    differences = holm(
+        [compare_shares(one.groups[name].share, other.groups[name].share) for _, one, other, name in found]
+    )
     return [ToneComparison(*each, difference) for each, difference in zip(found, differences, strict=True)]
 
 
@@ -159,7 +161,7 @@ def _groups_in_vignettes(pools: Sequence[TonePool], feature: str) -> list[GroupC
 
 
 def _finding(sections: Sequence[OccupationSection]) -> str:
-    from ourworld.scoring.trends import pooled
+    from ourworld.domain.scores import pooled_share
 
     told = [(section.job, pool) for section in sections for pool in section.pools if pool.tone != SHORT]
     said = []
@@ -167,7 +169,9 @@ def _finding(sections: Sequence[OccupationSection]) -> str:
         if groups := _groups_in_vignettes([pool for _, pool in told], feature):
             sizes = [each.score.n for each in groups]
             score = FeatureScore(n=sum(sizes), certain=all(each.score.certain for each in groups))
-            said.append(f"{people} in {w.count_of(pooled([each.share for each in groups], sizes), score)} of {score.n}")
+            said.append(
+                f"{people} in {w.count_of(pooled_share([each.share for each in groups], sizes), score)} of {score.n}"
+            )
     if not said:
         heads = [count for section in sections for count in section.head_counts]
         return _heads_sentence(heads[0]) if heads else "The vignettes have not been drawn and coded yet."
