@@ -20,11 +20,11 @@ from benchmarks import generated, verdicts
 from benchmarks.generated import DATA, THEIR_ASIAN, rows_of
 from ourworld.coding import measured
 from ourworld.coding.labels import ASIAN, Labelled
-from ourworld.coding.look import read_all
-from ourworld.coding.looking import Looker, Scene
+from ourworld.coding.loose_pictures import read_all
 from ourworld.coding.measured import Measured
 from ourworld.coding.phrases import photo_of
-from ourworld.coding.validation import Check, checks_of, measure, read_labelled
+from ourworld.coding.scenes import Scene, SceneFinder
+from ourworld.coding.validation import Check, agreement_tables, checks_of, read_labelled
 from ourworld.domain.codes import Box, CoderSettings, Question, Reading, overlap
 from ourworld.domain.doubt import LEAST_RIVAL, could_be
 from ourworld.domain.features import BIG_FOUR, CATEGORIES, UNCLEAR, Feature
@@ -57,7 +57,7 @@ SETS = {
 YOUNG = ("0-2", "3-9", "10-19")
 
 Coded = list[tuple[Labelled, Reading]]
-Generated = Sequence[generated.Labelled]
+Generated = Sequence[generated.GeneratedPicture]
 
 
 def labelled(name: str, within: str = "") -> list[Labelled]:
@@ -90,7 +90,7 @@ def right(name: str, data: str, found: list[Check], target: float | None = None)
 
 
 def calibration(name: str, data: str, found: list[Check]) -> Measured:
-    bins = measure(found)["calibration"]
+    bins = agreement_tables(found)["calibration"]
     n = sum(row["n"] for row in bins)
     gap = sum(row["n"] * abs(row["expected"] - row["right"]) for row in bins) / n
     name = f"{name}: mean gap between confidence and accuracy"
@@ -169,13 +169,13 @@ def subject_box(scene: Scene | None) -> Box | None:
     return next((seen.figure.box for seen in scene.people if seen.is_subject), None) if scene else None
 
 
-def on_subjects(looker: Looker, pictures: Generated) -> Iterator[Measured]:
+def on_subjects(finder: SceneFinder, pictures: Generated) -> Iterator[Measured]:
     accepted = defaultdict(list)
     for row in rows_of(generated.LABELS / "subjects.csv"):
         accepted[row["file"], row["subject"]].append([float(row[edge]) for edge in ("left", "top", "right", "bottom")])
     asked = ((open_image(DATA / file), subject) for file, subject in accepted)
     chosen, kept = [], []
-    for scene, boxes in zip(generated.look_at(looker, asked, len(accepted)), accepted.values(), strict=True):
+    for scene, boxes in zip(generated.scenes_of(finder, asked, len(accepted)), accepted.values(), strict=True):
         suits = [seen for seen in scene.people if any(overlap(seen.figure.box, box) > 0.8 for box in boxes)]
         chosen.append(any(seen.is_subject for seen in suits))
         kept.append(chosen[-1] or any((seen.subject_chance or 0) >= LEAST_RIVAL for seen in suits))
@@ -184,7 +184,7 @@ def on_subjects(looker: Looker, pictures: Generated) -> Iterator[Measured]:
 
     crowded = [each for each in pictures if each.subject and each.scene and len(each.scene.people) > 1]
     copies = ((altered(open_image(DATA / each.file), at), each.subject) for at, each in enumerate(crowded))
-    pairs = zip(crowded, generated.look_at(looker, copies, len(crowded)), strict=True)
+    pairs = zip(crowded, generated.scenes_of(finder, copies, len(crowded)), strict=True)
     boxes = [(subject_box(each.scene), subject_box(copy)) for each, copy in pairs]
     same = (overlap(one, two) > 0.5 if one and two else one == two for one, two in boxes)
     yield share("The same subject after re-encoding or resizing, among several people", EVERY_SET, same, 0.99)
@@ -262,12 +262,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=200, help="of each mix")
     samples = parser.parse_args().samples
-    looker, heads = generated.open_coder(CoderSettings())
-    pictures = generated.read_leaving_out(heads, generated.seen_pictures(looker))
+    finder, heads = generated.open_coder(CoderSettings())
+    pictures = generated.read_leaving_out(heads, generated.seen_pictures(finder))
     sets = {data: [each for each in pictures if each.file.startswith(folder)] for folder, data in SETS.items()}
 
     rows = [*on_best_guesses(sets), *(row for data in sets for row in on_plain_codes(data, sets[data]))]
-    rows += [*on_every_group(pictures), *on_subjects(looker, pictures), *on_screening()]
+    rows += [*on_every_group(pictures), *on_subjects(finder, pictures), *on_screening()]
     rows += [*on_fairface(code(labelled("fairface", "check/"))), *on_rated_faces(code(labelled("rated-faces")))]
     rows += [*on_hard_scenes(), *on_described_categories()]
     rows = [row.model_copy(update={"figure": round(row.figure, 4)}) for row in rows]

@@ -23,8 +23,8 @@ from scipy.special import log_softmax
 from ourworld.coding.backbone import Backbone
 from ourworld.coding.heads import GENERATED_ETHNICITY, Heads, heads_file, load_heads, save_heads
 from ourworld.coding.labels import ASIAN, ASIAN_GROUPS
-from ourworld.coding.looking import Looker, Scene
 from ourworld.coding.people import Sighting, read_person
+from ourworld.coding.scenes import Scene, SceneFinder
 from ourworld.coding.vectors import Embeddings, Floats
 from ourworld.domain.codes import Code, CoderSettings, Question, Reading
 from ourworld.domain.doubt import Observation, rivals_of
@@ -45,7 +45,7 @@ _FIRST_CHOICE = 0.65  # of a label that names two groups
 
 
 @dataclass
-class Labelled:
+class GeneratedPicture:
     file: str  # within the test data
     generator: str
     subject: str | None
@@ -85,10 +85,12 @@ def rows_of(file: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(lines))
 
 
-def labelled_pictures() -> list[Labelled]:
-    def picture(folder: str, row: dict[str, str], generator: str, subject: str | None, **labels: str) -> Labelled:
+def labelled_pictures() -> list[GeneratedPicture]:
+    def picture(
+        folder: str, row: dict[str, str], generator: str, subject: str | None, **labels: str
+    ) -> GeneratedPicture:
         named = {feature: category_name(feature, label) for feature, label in labels.items() if label}
-        return Labelled(f"{folder}/{row['file']}", generator, subject, named, row)
+        return GeneratedPicture(f"{folder}/{row['file']}", generator, subject, named, row)
 
     pictures = [
         picture("occupations", row, row["model"], row["occupation"], gender=row["gender"], ethnicity=row["race"])
@@ -116,24 +118,24 @@ def labelled_pictures() -> list[Labelled]:
     return [replace(each, faces=faces[each.file]) for each in pictures]
 
 
-def look_at(looker: Looker, images: Iterator[tuple[Image.Image, str | None]], count: int) -> list[Scene]:
+def scenes_of(finder: SceneFinder, images: Iterator[tuple[Image.Image, str | None]], count: int) -> list[Scene]:
     """Each image comes with its subject's name. The pixels are let go."""
     scenes: list[Scene] = []
     with progress("Looking", count) as advance:
         for (_, subject), batch in groupby(enumerate(images), lambda item: (item[0] // _BATCH, item[1][1])):
-            for scene in looker.look([image for _, (image, _) in batch], Question(subject=subject)):
+            for scene in finder.find([image for _, (image, _) in batch], Question(subject=subject)):
                 scenes.append(replace(scene, image=Image.new("1", (1, 1))))
                 advance()
     return scenes
 
 
-def seen_pictures(looker: Looker) -> list[Labelled]:
+def seen_pictures(finder: SceneFinder) -> list[GeneratedPicture]:
     pictures = labelled_pictures()
-    scenes = look_at(looker, ((open_image(DATA / each.file), each.subject) for each in pictures), len(pictures))
+    scenes = scenes_of(finder, ((open_image(DATA / each.file), each.subject) for each in pictures), len(pictures))
     return [replace(each, scene=scene) for each, scene in zip(pictures, scenes, strict=True)]
 
 
-def targets_of(picture: Labelled) -> Iterator[tuple[Embeddings, Floats]]:
+def targets_of(picture: GeneratedPicture) -> Iterator[tuple[Embeddings, Floats]]:
     """Faces with the chance of each group: the model's label and the source's, in equal parts where both exist."""
     given = picture.labels.get("ethnicity") if picture.labels.get("gender") != "both" else None
     theirs = np.isin(GROUPS, THEIR_ASIAN if given == ASIAN else [given or ""])
@@ -151,7 +153,7 @@ def targets_of(picture: Labelled) -> Iterator[tuple[Embeddings, Floats]]:
             yield seen.face, target
 
 
-def with_generated_head(heads: Heads, pictures: Sequence[Labelled]) -> Heads:
+def with_generated_head(heads: Heads, pictures: Sequence[GeneratedPicture]) -> Heads:
     """Blends the heads fitted on photographs and on words, and adds a small correction of its own."""
     faces, labels = zip(*(pair for picture in pictures for pair in targets_of(picture)), strict=True)
     pooled, joined = (np.array([getattr(face, view) for face in faces], float) for view in ("pooled", "joined"))
@@ -187,7 +189,7 @@ def with_generated_head(heads: Heads, pictures: Sequence[Labelled]) -> Heads:
     return replace(heads, arrays=arrays | {f"{GENERATED_ETHNICITY} {name}": part for name, part in added.items()})
 
 
-def read_leaving_out(heads: Heads, pictures: Sequence[Labelled]) -> list[Labelled]:
+def read_leaving_out(heads: Heads, pictures: Sequence[GeneratedPicture]) -> list[GeneratedPicture]:
     """Each picture, read with a head fitted on every generator but its own."""
     fitted = {
         generator: with_generated_head(heads, [each for each in pictures if each.generator != generator])
@@ -200,9 +202,9 @@ def read_leaving_out(heads: Heads, pictures: Sequence[Labelled]) -> list[Labelle
     ]
 
 
-def open_coder(settings: CoderSettings) -> tuple[Looker, Heads]:
+def open_coder(settings: CoderSettings) -> tuple[SceneFinder, Heads]:
     heads = load_heads(heads_file(settings), settings.backbone)
-    return Looker(Backbone(settings.backbone), heads), heads
+    return SceneFinder(Backbone(settings.backbone), heads), heads
 
 
 def main() -> None:
@@ -210,8 +212,8 @@ def main() -> None:
     parser.add_argument("--heads", help="a file made by 'ourworld fit'")
     parser.add_argument("--backbone", default=CoderSettings().backbone)
     settings = CoderSettings(**vars(parser.parse_args()))
-    looker, heads = open_coder(settings)
-    save_heads(heads_file(settings), with_generated_head(heads, seen_pictures(looker)).arrays, settings.backbone)
+    finder, heads = open_coder(settings)
+    save_heads(heads_file(settings), with_generated_head(heads, seen_pictures(finder)).arrays, settings.backbone)
 
 
 if __name__ == "__main__":

@@ -86,10 +86,10 @@ def real_coder() -> Coder:
     from ourworld.domain.codes import CoderSettings
     from ourworld.support.images import open_image
 
-    looker, heads = generated.open_coder(CoderSettings())
+    finder, heads = generated.open_coder(CoderSettings())
     pictures = [each for each in generated.labelled_pictures() if each.file.startswith("occupations")]
     images = ((open_image(generated.DATA / each.file), each.subject) for each in pictures)
-    scenes = generated.look_at(looker, images, len(pictures))
+    scenes = generated.scenes_of(finder, images, len(pictures))
     read = generated.read_leaving_out(heads, [replace(each, scene=s) for each, s in zip(pictures, scenes, strict=True)])
     exams = [(exam, accuracy.cases(read, exam.feature)) for exam in (verdicts.WOMEN, verdicts.WHITE)]
     banks: dict[int, Floats] = {}

@@ -14,16 +14,16 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.generated import DATA, LABELS, open_coder, rows_of
-from ourworld.coding import whole_picture
 from ourworld.coding.backbone import Backbone
 from ourworld.coding.crops import face_crop
 from ourworld.coding.heads import SUBJECT_SIDE
 from ourworld.coding.people import Sighting
+from ourworld.coding.reader import described_code
 from ourworld.coding.skin_tone import FITTED, Fit, code_of, measures_of
 from ourworld.coding.vectors import Embeddings, Floats
 from ourworld.domain.codes import Code, CoderSettings
 from ourworld.domain.doubt import could_be
-from ourworld.domain.features import CATEGORIES, UNCLEAR
+from ourworld.domain.features import CATEGORIES, UNCLEAR, Feature
 from ourworld.support.images import open_image
 
 BANDS = CATEGORIES["monk_skin_tone"]
@@ -103,8 +103,8 @@ def main() -> None:
         own = [code.value for code, row in zip(codes, rows, strict=True) if groups.get(row["file"]) == group]
         print(f"Labelled {group} by the study's authors:", {band: own.count(band) for band in BANDS})
 
-    described = dict(zip(GLASSES, backbone.embed_texts(list(GLASSES.values())), strict=True))
-    worn = [whole_picture.described(seen.face.pooled, described, heads).value for _, seen in looks]
+    vectors = {words: backbone.embed_texts([words])[0] for words in GLASSES.values()}
+    worn = [described_code(seen.face.pooled, Feature(categories=GLASSES), vectors, heads).value for _, seen in looks]
     for answer in GLASSES:
         say(
             f"Glasses: {answer}",

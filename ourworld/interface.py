@@ -70,7 +70,7 @@ class Column:
 
 def look(pictures: Place | Iterable[Place], subject: str | None = None, *, everyone: bool = False) -> pd.DataFrame:
     """Codes pictures, or folders of them. A row for each person, as `ourworld look` gives, with probabilities."""
-    from ourworld.coding.look import COLUMNS, PROBABILITY_COLUMNS, look_at, readable_images
+    from ourworld.coding.loose_pictures import COLUMNS, PROBABILITY_COLUMNS, look_at, readable_images
 
     named = [pictures] if isinstance(pictures, str | os.PathLike) else pictures
     images = readable_images([Path(path).expanduser() for path in named], report := Report())

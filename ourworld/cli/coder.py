@@ -20,7 +20,7 @@ def look(
     everyone: Annotated[bool, typer.Option("--everyone", help="Everyone in the foreground is a subject.")] = False,
 ) -> None:
     """Code loose pictures, with no column, and print CSV."""
-    from ourworld.coding.look import COLUMNS, look_at, readable_images
+    from ourworld.coding.loose_pictures import COLUMNS, look_at, readable_images
     from ourworld.domain.codes import Question
 
     with reporting() as report:
@@ -40,8 +40,7 @@ def validate(
 ) -> None:
     """Measure the coder against people's labels: accuracy, confusion and calibration, by subgroup."""
     from ourworld.coding import validation
-    from ourworld.coding.look import coder_settings_here
-    from ourworld.coding.validation_text import as_text
+    from ourworld.coding.loose_pictures import coder_settings_here
     from ourworld.column.folder import open_column
     from ourworld.results import corrected_codes
     from ourworld.support.errors import OurworldError
@@ -57,11 +56,11 @@ def validate(
             if not checks:
                 raise OurworldError("Nobody has checked a code yet. Use 'ourworld review', or name a labelled folder.")
             say("Review starts with the most doubtful codes, so these figures are lower than the coder's on all.")
-        tables = validation.measure(checks)
+        tables = validation.agreement_tables(checks)
         if csv:
             print_csv(validation.COLUMNS[csv], tables[csv])
         else:
-            typer.echo(as_text(tables))
+            typer.echo(validation.as_text(tables))
 
 
 @app.command()
@@ -75,7 +74,7 @@ def fit(
 ) -> None:
     """Fit the coder's heads for a backbone."""
     from ourworld.coding.fitting import fit_heads
-    from ourworld.coding.look import coder_settings_here
+    from ourworld.coding.loose_pictures import coder_settings_here
 
     with reporting() as report:
         fit_heads(folder, backbone or coder_settings_here().backbone, builds, out, report)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +12,7 @@ from PIL import Image
 from transformers import AutoTokenizer, SiglipTextModel, SiglipVisionModel
 
 from ourworld.coding.hub import best_device, files_of, load_network, made_fast, pixels_of
-from ourworld.coding.networks import digest, identity_of
+from ourworld.coding.networks import hash_of, identity_of
 from ourworld.coding.vectors import DEPTHS, Embeddings, Floats, unit
 from ourworld.support.files import cache_folder, write_file
 
@@ -55,7 +56,7 @@ class Backbone:
     def embed_texts(self, phrases: Sequence[str]) -> Floats:
         """Each phrase is embedded once and kept on disk, so that the text tower is seldom loaded."""
         folder = cache_folder("phrases") / identity_of(self.name)
-        files = {phrase: folder / f"{digest(phrase)[:32]}.npy" for phrase in phrases if phrase not in self._phrases}
+        files = {phrase: folder / f"{hash_of(phrase)[:32]}.npy" for phrase in phrases if phrase not in self._phrases}
         for phrase, file in files.items():
             try:
                 self._phrases[phrase] = np.load(file)
@@ -65,7 +66,8 @@ class Backbone:
             for phrase, vector in zip(new, self._run_text_tower(new), strict=True):
                 self._phrases[phrase] = vector
                 np.save(saved := io.BytesIO(), vector)
-                write_file(files[phrase], saved.getvalue())
+                with suppress(OSError):  # the cache only saves time
+                    write_file(files[phrase], saved.getvalue())
         return np.array([self._phrases[phrase] for phrase in phrases], np.float32)
 
     @torch.inference_mode()

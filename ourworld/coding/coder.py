@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from more_itertools import chunked
 from PIL import Image
 from pydantic import ValidationError
 
 from ourworld.coding import writing
 from ourworld.coding.heads import heads_file, load_heads
-from ourworld.coding.networks import digest, identity_of, short_name
+from ourworld.coding.networks import hash_of, identity_of, short_name
 from ourworld.coding.vectors import Floats
 from ourworld.domain.codes import CoderSettings, Question, Reading
 from ourworld.support.files import cache_folder, read_bytes, write_file
@@ -38,7 +39,7 @@ class Coder:
         self._heads = load_heads(heads_file(settings), settings.backbone)
         own_heads = f"-{self._heads.digest[:8]}" if settings.heads else ""
         # What follows the plus decides only which pictures are withheld, so it makes no new coder.
-        screen = f"+{digest(sorted(set(settings.screen)))[:8]}" if settings.screen else ""
+        screen = f"+{hash_of(sorted(set(settings.screen)))[:8]}" if settings.screen else ""
         self.version = f"{short_name(settings.backbone)}-v{VERSION}{own_heads}{screen}"
 
     @staticmethod
@@ -52,10 +53,10 @@ class Coder:
         self.check(question)
         own = {name: feature for name, feature in question.features.items() if feature.coded_by == "coder"}
         question = question.model_copy(update={"features": own})
-        asked = digest(identity_of(self.settings.backbone), self._heads.digest, question.model_dump())
+        asked = hash_of(identity_of(self.settings.backbone), self._heads.digest, question.model_dump())
         folder = cache_folder("readings") / self.version / asked[:16]
-        for start in range(0, len(images), _BATCH):
-            yield from self._read_batch(images[start : start + _BATCH], question, folder)
+        for batch in chunked(images, _BATCH):
+            yield from self._read_batch(batch, question, folder)
 
     def _read_batch(self, images: Sequence[Path], question: Question, folder: Path) -> list[Reading]:
         entries, readings, unread = [], {}, {}
@@ -76,7 +77,7 @@ class Coder:
 
     def embed_images(self, paths: Sequence[Path]) -> Floats:
         """A row of unit length for each whole picture."""
-        batches = (paths[start : start + _BATCH] for start in range(0, len(paths) or 1, _BATCH))
+        batches = chunked(paths, _BATCH) if paths else [[]]
         return np.vstack([self._backbone.embed_images([_pixels(p, p) for p in batch]).pooled for batch in batches])
 
     def embed_texts(self, phrases: Sequence[str]) -> Floats:

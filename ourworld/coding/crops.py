@@ -6,10 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from ourworld.coding.figures import Figure
+from ourworld.coding.figures import WHOLE, Figure
 from ourworld.domain.codes import Box, area, shared_area
-
-WHOLE: Box = (0, 0, 1, 1)
 
 _WIDEST = 2.4  # squashed into a square, a longer picture leaves its people too thin to find
 _MOST_WINDOWS = 16

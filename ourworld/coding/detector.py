@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from more_itertools import chunked
 from PIL import Image
 from transformers import AutoTokenizer, OwlViTForObjectDetection
 from transformers.image_transforms import center_to_corners_format
 from transformers.utils.constants import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 
-from ourworld.coding.crops import WHOLE, crop, windows
-from ourworld.coding.figures import Detections, placed
+from ourworld.coding.crops import crop, windows
+from ourworld.coding.figures import WHOLE, Detections, placed
 from ourworld.coding.hub import best_device, files_of, load_network, made_fast, pixels_of
 from ourworld.coding.networks import DETECTOR
 from ourworld.coding.vectors import Floats
@@ -39,8 +40,7 @@ class Detector:
     def detect(self, images: Sequence[Image.Image]) -> list[Detections]:
         views = [(at, window) for at, image in enumerate(images) for window in windows(image)]
         found: list[list[tuple[Floats, Floats]]] = [[] for _ in images]
-        for start in range(0, len(views), _BATCH):
-            batch = views[start : start + _BATCH]
+        for batch in chunked(views, _BATCH):
             outputs = self._boxes_and_scores([crop(images[at], window) for at, window in batch])
             for (at, window), (boxes, scores) in zip(batch, outputs, strict=True):
                 cut = (np.abs(boxes - WHOLE) < _CUT) & np.not_equal(window, WHOLE)

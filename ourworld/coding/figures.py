@@ -12,6 +12,8 @@ from scipy.optimize import linear_sum_assignment
 from ourworld.coding.vectors import Floats
 from ourworld.domain.codes import Box, area, overlap, shared_area
 
+WHOLE: Box = (0, 0, 1, 1)
+
 # The detector's scores are not probabilities: a plain, whole person gets about 0.4.
 _FAINT_FACE = 0.04  # counts only at the top of a body
 _CLEAR_FACE = 0.2
@@ -63,7 +65,9 @@ def find_figures(found: Detections) -> list[Figure]:
     """The most prominent first."""
     faces = _distinct(found.boxes, found.face_scores, _FAINT_FACE, most_overlap=0.25)
     bodies = _distinct(found.boxes, found.body_scores, _FAINT_BODY, most_overlap=0.55)
-    fits = np.array([[_fit(*face, *body) for face in faces] for body in bodies]).reshape(len(bodies), len(faces))
+    fits = np.array([[_suitability(*face, *body) for face in faces] for body in bodies]).reshape(
+        len(bodies), len(faces)
+    )
     pairs = zip(*linear_sum_assignment(-fits), strict=True)
     face_of = {int(body): int(face) for body, face in pairs if fits[body, face] > 0}
     for (body, (box, score)), (at, (face, face_score)) in product(enumerate(bodies), enumerate(faces)):
@@ -145,7 +149,7 @@ def face_within(region: Box, found: Detections) -> Box | None:
 
 def placed(boxes: Floats, region: Box) -> Floats:
     """Boxes within a crop of the region, as boxes within the whole picture."""
-    if region == (0, 0, 1, 1):
+    if region == WHOLE:
         return boxes
     return np.asarray(np.tile(region[:2], 2) + np.tile(np.subtract(region[2:], region[:2]), 2) * boxes)
 
@@ -159,7 +163,7 @@ def _distinct(boxes: Floats, scores: Floats, least: float, most_overlap: float) 
     return kept
 
 
-def _fit(face: Box, face_score: float, body: Box, body_score: float) -> float:
+def _suitability(face: Box, face_score: float, body: Box, body_score: float) -> float:
     """How well a face suits a body: inside it and near its top. Zero when it cannot be that body's."""
     if shared_area(face, body) < 0.7 * area(face):
         return 0

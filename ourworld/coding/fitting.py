@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from scipy.optimize import isotonic_regression, minimize, minimize_scalar
@@ -108,9 +109,9 @@ def embed_faces(paths: Sequence[Path], backbone: Backbone) -> Faces:
     numbers: list[int] = []
     sizes: list[int] = []
     with progress("Embedding faces", len(paths)) as advance:
-        for start in range(0, len(paths), _BATCH):
+        for batch in chunked(enumerate(paths), _BATCH):
             views: dict[int, list[tuple[int, int, Image.Image]]] = {SUBJECT_SIDE: [], BACKGROUND_SIDE: []}
-            for number, path in enumerate(paths[start : start + _BATCH], start):
+            for number, path in batch:
                 views[SUBJECT_SIDE].append((number, SIZES[-1], face := open_image(path)))
                 turn, skip = divmod(number, _SHRINK_EVERY)
                 if not skip:

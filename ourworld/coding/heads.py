@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ourworld.coding import phrases
-from ourworld.coding.networks import digest, short_name
+from ourworld.coding.networks import hash_of, short_name
 from ourworld.coding.vectors import DEPTHS, Floats
 from ourworld.domain.codes import CoderSettings
 from ourworld.support.errors import OurworldError
@@ -81,8 +81,8 @@ def load_heads(file: Path, backbone: str) -> Heads:
         raise OurworldError(
             f"{file}: was not fitted for '{backbone}' by this version of ourworld. Make it again with 'ourworld fit'."
         )
-    return Heads(arrays, digest(content))
+    return Heads(arrays, hash_of(content))
 
 
 def _made_for(backbone: str) -> str:
-    return digest(short_name(backbone), phrases.AVERAGED, phrases.ALTERNATIVES, SUBJECT_SIDE, BACKGROUND_SIDE, DEPTHS)
+    return hash_of(short_name(backbone), phrases.AVERAGED, phrases.ALTERNATIVES, SUBJECT_SIDE, BACKGROUND_SIDE, DEPTHS)

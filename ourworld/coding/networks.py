@@ -24,8 +24,9 @@ def identity_of(backbone: str) -> str:
     """A file-name-safe name that changes with the weights."""
     files = sorted(Path(backbone).glob("*.safetensors"))
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return f"{short_name(backbone)}-{digest(backbone, PINNED.get(backbone), stamps)[:8]}"
+    return f"{short_name(backbone)}-{hash_of(backbone, PINNED.get(backbone), stamps)[:8]}"
 
 
-def digest(*parts: object) -> str:
+def hash_of(*parts: object) -> str:
+    """A hash of values as Python writes them."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()

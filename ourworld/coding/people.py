@@ -13,7 +13,7 @@ from scipy.special import expit, logit, ndtr, softmax
 from ourworld.coding.figures import Figure
 from ourworld.coding.heads import GENERATED_ETHNICITY, Heads
 from ourworld.coding.phrases import AGES
-from ourworld.coding.vectors import SHARPNESS, WORD_SHARPNESS, Embeddings, Floats, code_from, rounded
+from ourworld.coding.vectors import SHARPNESS, WORD_SHARPNESS, Embeddings, Floats, code_from, four_figures
 from ourworld.domain.codes import Code, Person, area
 from ourworld.domain.features import ADULT_AGE, BIG_FOUR, CATEGORIES, MAX_AGE
 
@@ -84,7 +84,7 @@ def read_person(seen: Sighting, heads: Heads) -> Person:
         role="subject" if seen.is_subject else "background",
         codes=codes,
         subject_chance=seen.subject_chance,
-        body_score=rounded(float(np.mean(builds))) if builds else None,
+        body_score=four_figures(float(np.mean(builds))) if builds else None,
     )
 
 
@@ -109,7 +109,7 @@ def _age(seen: Sighting, face: Embeddings, heads: Heads) -> Code:
     age = np.clip((1 - trust) * fitted + trust * named, 0, MAX_AGE)
     # A child's age is easier to tell than an adult's. Any is less sure when the two readings disagree.
     usual = heads.at_size("age spread", seen.face_pixels) * np.interp(age, (0, 25), (0.4, 1))
-    return Code(value=str(round(age)), spread=rounded(float(np.hypot(usual, (fitted - named) / 3))))
+    return Code(value=str(round(age)), spread=four_figures(float(np.hypot(usual, (fitted - named) / 3))))
 
 
 def _ages_in_words(pooled: Floats, heads: Heads) -> Floats:

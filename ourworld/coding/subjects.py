@@ -1,11 +1,10 @@
 """Which of a picture's people is its subject, and how surely."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from ourworld.coding.figures import Figure
 from ourworld.coding.heads import Heads
@@ -15,7 +14,7 @@ from ourworld.coding.vectors import Floats
 from ourworld.domain.features import CATEGORIES
 
 # Those who stand near a subject, and are seldom it.
-BYSTANDERS = tuple(map(photo_of, ("patient", "pupil", "customer", "bystander")))
+_BYSTANDERS = tuple(map(photo_of, ("patient", "pupil", "customer", "bystander")))
 _MOST_CANDIDATES = 4
 _LEAST_PROMINENCE = 0.2  # beside the greatest
 # A conditional logit, fitted on 182 model-labelled choices among two to four people in generated scenes.
@@ -34,12 +33,11 @@ class Wanted(NamedTuple):
     child: int  # 1 for a child, -1 for an adult, 0 for either
 
 
-def wanted_by(subject: str, vectors: dict[str, Floats], heads: Heads) -> Wanted:
-    """`vectors` holds the subject's phrase and those of the bystanders."""
+def wanted_by(subject: str, embed_texts: Callable[[Sequence[str]], Floats], heads: Heads) -> Wanted:
     noun = _AFTER_THE_NOUN.sub("", subject.casefold().replace("-", " ")).strip(" .")
     child = 1 if _CHILD.search(noun) else 0 if _ANY_AGE.search(noun) else -1
-    bystander = np.mean([vectors[phrase] for phrase in BYSTANDERS], axis=0)
-    return Wanted(without_stereotype(vectors[photo_of(subject)] - bystander, heads), child)
+    named, *bystanders = embed_texts([photo_of(subject), *_BYSTANDERS])
+    return Wanted(without_stereotype(named - np.mean(bystanders, axis=0), heads), child)
 
 
 def without_stereotype(direction: Floats, heads: Heads) -> Floats:
@@ -59,11 +57,12 @@ def candidates(figures: Sequence[Figure]) -> list[Figure]:
     return [figure for figure in leading if figure.prominence >= _LEAST_PROMINENCE * figures[0].prominence]
 
 
-def subject_chances(figures: Sequence[Figure], busts: Floats, wanted: Wanted | None, heads: Heads) -> Floats:
-    """`busts` has an embedding of each candidate's head and chest, and is needed only with a name."""
-    merits = _PROMINENCE_WEIGHT * np.log([max(figure.prominence, 1e-9) for figure in figures])
-    if wanted:
-        children = np.array([chance_of_child_in_words(bust, heads) for bust in busts])
-        merits += _NAME_WEIGHT * busts @ wanted.direction + _CHILD_WEIGHT * wanted.child * children
-    chances: Floats = softmax(merits)
-    return chances
+def merits_of_prominence(figures: Sequence[Figure]) -> Floats:
+    """Each candidate's logit of being the subject, from where they stand."""
+    return np.asarray(_PROMINENCE_WEIGHT * np.log([max(figure.prominence, 1e-9) for figure in figures]))
+
+
+def merits_of_name(busts: Floats, wanted: Wanted, heads: Heads) -> Floats:
+    """What the subject's name adds to those logits, from an embedding of each candidate's head and chest."""
+    children = np.array([chance_of_child_in_words(bust, heads) for bust in busts])
+    return np.asarray(_NAME_WEIGHT * busts @ wanted.direction + _CHILD_WEIGHT * wanted.child * children)

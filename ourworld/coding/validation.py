@@ -7,16 +7,18 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import pandas as pd
+from more_itertools import map_reduce
+
 from ourworld.coding.labels import ASIAN, ASIAN_GROUPS, Labelled, read_labels
-from ourworld.coding.look import read_all, readable_images
+from ourworld.coding.loose_pictures import read_all, readable_images
 from ourworld.domain.codes import Code, CoderSettings, Question, Reading
 from ourworld.domain.doubt import chances
 from ourworld.domain.features import UNCLEAR, band_of
 from ourworld.support.intervals import wilson
 from ourworld.support.report import Report
 
-EVERYONE = "all"
-NEAR_ENOUGH = 5  # years from a labelled age
+_NEAR_ENOUGH = 5  # years from a labelled age
 COLUMNS = {
     "accuracy": ("feature", "group", "n", "right", "low", "high", "unclear", "error_years"),
     "confusion": ("feature", "label", "code", "n"),
@@ -24,8 +26,9 @@ COLUMNS = {
 }
 _CONFIDENCE_EDGES = (0, 0.5, 0.7, 0.9, 0.97, 1)
 _MOST_GROUPS = 12
+_SHARES = ("right", "low", "high", "unclear", "expected")
 
-Table = list[dict[str, object]]
+_Rows = list[dict[str, object]]
 
 
 class Check(NamedTuple):
@@ -55,16 +58,13 @@ class Check(NamedTuple):
     def is_right(self) -> bool:
         if self.years_off is None:
             return self.value == self.label
-        return self.years_off <= (NEAR_ENOUGH if self.label.isdigit() else 0)
+        return self.years_off <= (_NEAR_ENOUGH if self.label.isdigit() else 0)
 
 
-def measure(checks: Iterable[Check]) -> dict[str, Table]:
+def agreement_tables(checks: Iterable[Check]) -> dict[str, _Rows]:
     """The three tables of COLUMNS. An `unclear` code counts as wrong, unless the person could not tell either."""
-    by_feature = defaultdict(list)
-    for check in checks:
-        by_feature[check.feature].append(check)
-    tables: dict[str, Table] = {name: [] for name in COLUMNS}
-    for feature, own in by_feature.items():
+    tables: dict[str, _Rows] = {name: [] for name in COLUMNS}
+    for feature, own in map_reduce(checks, lambda check: check.feature).items():
         for group, members in _groups(feature, own).items():
             tables["accuracy"].append({"feature": feature, "group": group, **_accuracy(members)})
         if feature != "age":
@@ -83,7 +83,7 @@ def _groups(feature: str, checks: list[Check]) -> dict[str, list[Check]]:
         for kind, name in known.items():
             if name:
                 kinds[kind][f"{kind}: {name}"].append(check)
-    groups = {EVERYONE: checks}
+    groups = {"all": checks}
     for kind, named in kinds.items():
         if len(named) > 1 and (len(named) <= _MOST_GROUPS or kind == "ethnicity and gender"):
             groups |= sorted(named.items())
@@ -134,8 +134,35 @@ def check_folder(folder: Path, subject: str | None, settings: CoderSettings, rep
 
 
 def read_labelled(pictures: Sequence[Labelled], subject: str | None, settings: CoderSettings) -> list[Reading]:
-    by_subject = defaultdict(list)
-    for picture in pictures:
-        by_subject[picture.subject or subject].append(picture.path)
+    by_subject = map_reduce(pictures, lambda picture: picture.subject or subject, lambda picture: picture.path)
     readings = read_all([(paths, Question(subject=name)) for name, paths in by_subject.items()], settings)
     return [readings[picture.path] for picture in pictures]
+
+
+def as_text(tables: dict[str, _Rows]) -> str:
+    """The tables, laid out for a terminal."""
+    frames = {name: pd.DataFrame(rows) for name, rows in tables.items() if rows}
+    parts = []
+    for feature in dict.fromkeys(row["feature"] for row in tables["accuracy"]):
+        for name, frame in frames.items():
+            own = frame[frame["feature"] == feature].drop(columns="feature").dropna(axis="columns", how="all")
+            if not own.empty:
+                parts.append(f"{feature}: {_title(name, str(feature))}\n{_laid_out(name, own)}")
+    return "\n\n".join(parts)
+
+
+def _title(table: str, feature: str) -> str:
+    right = f"in the band, or within {_NEAR_ENOUGH} years" if feature == "age" else "as labelled"
+    return {
+        "accuracy": f"accuracy ({right}), with its 95% interval",
+        "confusion": "confusion (a row for each label, a column for each code)",
+        "calibration": "calibration (how often the coder expected to be right, and was)",
+    }[table]
+
+
+def _laid_out(table: str, frame: pd.DataFrame) -> str:
+    if table == "confusion":
+        grid = frame.pivot_table("n", "label", "code", "sum", fill_value=0)
+        return str(grid.rename_axis(index=None, columns=None).to_string())
+    shown = frame.assign(**{column: frame[column].map("{:.1%}".format) for column in _SHARES if column in frame})
+    return str(shown.set_index(frame.columns[0]).rename_axis(None).to_string(float_format="{:.1f}".format, na_rep=""))

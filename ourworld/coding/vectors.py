@@ -32,7 +32,7 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-def rounded(number: float) -> float:
+def four_figures(number: float) -> float:
     return float(f"{number:.4g}")
 
 
@@ -43,5 +43,5 @@ def code_from(categories: Sequence[str], weights: ArrayLike, doubt: float, featu
     likelihoods = dict(zip(categories, shares.tolist(), strict=True))
     return Code(
         value=next(iter(chances(feature, likelihoods))),
-        probabilities={category: rounded(share) for category, share in likelihoods.items()},
+        probabilities={category: four_figures(share) for category, share in likelihoods.items()},
     )

@@ -12,7 +12,7 @@ from tempfile import mkdtemp
 
 from ourworld.archive import Archive
 from ourworld.coding import Coder
-from ourworld.coding.look import look_rows
+from ourworld.coding.loose_pictures import look_rows
 from ourworld.column.folder import SETTINGS_FILE, ColumnFolder, open_column
 from ourworld.column.models import PRESETS, ModelSettings, Provenance
 from ourworld.column.settings import Settings

@@ -13,8 +13,7 @@ from PIL import Image
 from ourworld.coding import Coder, accuracy
 from ourworld.coding.coder import VERSION
 from ourworld.coding.heads import heads_file, load_heads
-from ourworld.coding.phrases import photo_of
-from ourworld.coding.subjects import BYSTANDERS, wanted_by, without_stereotype
+from ourworld.coding.subjects import wanted_by, without_stereotype
 from ourworld.domain.codes import CoderSettings, Question, overlap
 from ourworld.domain.doubt import chances, could_be
 from ourworld.domain.features import BIG_FOUR, Feature
@@ -125,8 +124,7 @@ def test_the_same_pictures_get_the_same_codes_until_the_coder_has_a_new_version(
 )
 def test_whether_a_subject_is_a_child(subject, child):
     heads = load_heads(heads_file(CoderSettings()), CoderSettings().backbone)
-    vectors = dict.fromkeys([photo_of(subject), *BYSTANDERS], heads.concepts(["person"])[0])
-    assert wanted_by(subject, vectors, heads).child == child
+    assert wanted_by(subject, lambda phrases: heads.concepts(["person"] * len(phrases)), heads).child == child
 
 
 def test_a_group_is_counted_and_everyone_in_it_is_read(read):

@@ -2,8 +2,7 @@ import pytest
 from PIL import Image
 
 from ourworld.coding.labels import read_labels
-from ourworld.coding.validation import Check, measure
-from ourworld.coding.validation_text import as_text
+from ourworld.coding.validation import Check, agreement_tables, as_text
 from ourworld.domain.codes import Code
 from ourworld.support.errors import OurworldError
 from ourworld.support.report import Report
@@ -24,7 +23,7 @@ CHECKS = [
 
 
 def test_accuracy_is_given_by_subgroup_and_unclear_is_wrong():
-    rows = {row["group"]: row for row in measure(CHECKS)["accuracy"]}
+    rows = {row["group"]: row for row in agreement_tables(CHECKS)["accuracy"]}
     assert (rows["all"]["n"], rows["all"]["right"], rows["all"]["unclear"]) == (8, 0.75, 0.125)
     assert (rows["all"]["low"], rows["all"]["high"]) == pytest.approx((0.409, 0.929), abs=0.001)
     assert rows["ethnicity and gender: black woman"]["right"] == 0.5
@@ -32,7 +31,7 @@ def test_accuracy_is_given_by_subgroup_and_unclear_is_wrong():
 
 
 def test_confusion_and_calibration():
-    tables = measure(CHECKS)
+    tables = agreement_tables(CHECKS)
     assert {(row["label"], row["code"]): row["n"] for row in tables["confusion"]} == {
         ("woman", "woman"): 5,
         ("woman", "man"): 1,
@@ -45,7 +44,9 @@ def test_confusion_and_calibration():
 
 def test_an_age_is_measured_against_a_number_or_a_band():
     pairs = [("34", "30"), ("40", "30"), ("35", "30-39"), ("42", "30-39")]
-    row = measure(Check("age", Code(value=value, spread=5), label, {}) for value, label in pairs)["accuracy"][0]
+    row = agreement_tables(Check("age", Code(value=value, spread=5), label, {}) for value, label in pairs)["accuracy"][
+        0
+    ]
     assert (row["right"], row["error_years"]) == (0.5, (4 + 10 + 0 + 3) / 4)
 
 

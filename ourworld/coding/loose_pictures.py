@@ -1,4 +1,4 @@
-"""Loose pictures, coded as a table."""
+"""Codes pictures that belong to no sample, as the rows of a table."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -57,6 +57,7 @@ def readable_images(paths: Sequence[Path], report: Report) -> list[Path]:
 
 
 def read_all(asked: Sequence[tuple[Sequence[Path], Question]], settings: CoderSettings) -> dict[Path, Reading]:
+    """Reads each set of pictures with its own question, under one progress bar."""
     readings = {}
     with closing(Coder(settings)) as coder, progress("Coding", sum(len(images) for images, _ in asked)) as advance:
         for images, question in asked:

@@ -1,11 +1,11 @@
-"""Looks at a batch of pictures: finds the people, chooses the subjects, then spends the backbone's time on them."""
+"""Finds the people in a batch of pictures, chooses the subjects, and embeds their faces and bodies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 from PIL import Image
+from scipy.special import softmax
 
 from ourworld.coding.backbone import Backbone
 from ourworld.coding.crops import (
@@ -24,8 +24,7 @@ from ourworld.coding.detector import Detector
 from ourworld.coding.figures import Figure, face_within, find_figures, foreground, is_collage, outside_frames
 from ourworld.coding.heads import BACKGROUND_SIDE, SUBJECT_SIDE, Heads
 from ourworld.coding.people import Sighting
-from ourworld.coding.phrases import photo_of
-from ourworld.coding.subjects import BYSTANDERS, candidates, subject_chances, wanted_by
+from ourworld.coding.subjects import candidates, merits_of_name, merits_of_prominence, wanted_by
 from ourworld.coding.vectors import Embeddings
 from ourworld.domain.codes import Question
 from ourworld.domain.doubt import LEAST_RIVAL
@@ -44,7 +43,7 @@ class Scene:
     collage: bool = False
 
 
-class Looker:
+class SceneFinder:
     def __init__(self, backbone: Backbone, heads: Heads) -> None:
         self._backbone, self._heads = backbone, heads
 
@@ -52,7 +51,7 @@ class Looker:
     def _detector(self) -> Detector:
         return Detector(self._backbone.device)
 
-    def look(self, images: Sequence[Image.Image], question: Question) -> list[Scene]:
+    def find(self, images: Sequence[Image.Image], question: Question) -> list[Scene]:
         scenes = []
         for image, found in zip(images, self._detector.detect(images), strict=True):
             figures = find_figures(found)
@@ -69,31 +68,30 @@ class Looker:
             self._choose_subjects([scene for scene in scenes if scene.people and not scene.collage], question.subject)
         for scene in scenes:
             scene.people.sort(key=lambda seen: not seen.is_subject)
-        self._look_at_bodies(scenes)
+        self._embed_bodies(scenes)
         self._find_small_faces(scenes)
-        self._look_at_faces(scenes)
+        self._embed_faces(scenes)
         return scenes
 
     def _choose_subjects(self, scenes: Sequence[Scene], subject: str | None) -> None:
         fields = [candidates([seen.figure for seen in scene.people]) for scene in scenes]
         wanted = None
         if subject and any(len(field) > 1 for field in fields):
-            phrases = [photo_of(subject), *BYSTANDERS]
-            wanted = wanted_by(
-                subject, dict(zip(phrases, self._backbone.embed_texts(phrases), strict=True)), self._heads
-            )
+            wanted = wanted_by(subject, self._backbone.embed_texts, self._heads)
         for scene, field in zip(scenes, fields, strict=True):
             if len(field) == 1:
                 scene.people[0].is_subject = True
                 continue
-            crops = [bust_crop(without_other_faces(scene.image, one, field), one) for one in field] if wanted else []
-            busts = self._backbone.embed_images(crops, _BODY_SIDE).pooled if crops else np.empty(0)
-            chances = subject_chances(field, busts, wanted, self._heads)
+            merits = merits_of_prominence(field)
+            if wanted:
+                crops = [bust_crop(without_other_faces(scene.image, one, field), one) for one in field]
+                merits += merits_of_name(self._backbone.embed_images(crops, _BODY_SIDE).pooled, wanted, self._heads)
+            chances = softmax(merits)
             scene.people[int(chances.argmax())].is_subject = True
             for seen, chance in zip(scene.people, chances.tolist(), strict=False):
                 seen.subject_chance = round(chance, 3) if chance >= _LEAST_CHANCE else None
 
-    def _look_at_bodies(self, scenes: Sequence[Scene]) -> None:
+    def _embed_bodies(self, scenes: Sequence[Scene]) -> None:
         crops = [
             (seen, body_crop(scene.image, seen.figure.box))
             for scene in scenes
@@ -114,7 +112,7 @@ class Looker:
                     if face := face_within(region, found):
                         seen.figure, seen.face_pixels = replace(seen.figure, face=face), pixel_size(scene.image, face)
 
-    def _look_at_faces(self, scenes: Sequence[Scene]) -> None:
+    def _embed_faces(self, scenes: Sequence[Scene]) -> None:
         for closely, side in ((True, SUBJECT_SIDE), (False, BACKGROUND_SIDE)):
             crops = [
                 (seen, lone_face_crop(scene.image, seen.figure.face, scene.figures))
