@@ -54,9 +54,7 @@ def draft_topics(
     for key, delivery in deliveries.items():
         wanted[key.topic][key.variant] = delivery.prompt
     drafts = Drafts()
-    known_words = {
-        word for entry in library.everything(column.references_folder) for word in re.split("[/-]", entry.id)
-    }
+    known_words = {word for name in library.populations(column.references_folder) for word in re.split("[/-]", name)}
     for name, prompts in wanted.items():
         if name in column.topics:
             _extend_topic(drafts, column, name, prompts)

@@ -29,16 +29,11 @@ def bundled_files(statistics: Path) -> dict[str, str]:
     }
 
 
-def rebuild(statistics: Path) -> None:
-    files = bundled_files(statistics)
-    for old in library.stored_files(library.BUNDLED):
-        if old.name not in files:
-            old.unlink()
-    for name, text in files.items():
-        write_file(library.BUNDLED / name, text)
-
-
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    rebuild(Path(sys.argv[1]))
+    files = bundled_files(Path(sys.argv[1]))
+    for old in library.stored_files(library.BUNDLED):
+        old.unlink()
+    for name, text in files.items():
+        write_file(library.BUNDLED / name, text)

@@ -1,8 +1,11 @@
 """Several populations as one, each weighted by its size: 'us/cooks + us/chefs-and-head-cooks'."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import permutations
 from pathlib import Path
+
+from more_itertools import duplicates_everseen
 
 from ourworld.domain.reference import joined_ids, split_ids
 from ourworld.references import library
@@ -14,10 +17,11 @@ SHOWN = (
     *("id", "title", "region", "year", "feature", "category", "share"),
     *("base", "publisher", "publication", "url", "basis", "note"),
 )
+_OCCUPATION_CODE = re.compile(r"^occupation code (\d+)$")  # a group's code starts those of its occupations
 _BLS_ROUNDING = 5000  # each row's size is rounded to a thousand, so a heading's parts can exceed it a little
 
 
-def find(wanted: str, folder: Path, is_wanted: Callable[[str], bool] = lambda feature: True) -> list[Figures]:
+def find_combined(wanted: str, folder: Path, is_wanted: Callable[[str], bool] = lambda _: True) -> list[Figures]:
     """The figures of one population, or of several combined, newest first.
 
     Several are combined for each year and wanted feature that they all have. A year on one of them pins them all.
@@ -29,16 +33,11 @@ def find(wanted: str, folder: Path, is_wanted: Callable[[str], bool] = lambda fe
     years = sorted({year.strip() for _, _, year in parts} - {""})
     if len(years) > 1:
         raise OurworldError(f"'{wanted}' mixes the years {joined(years)}. Combine figures of one year.")
-    if twice := next((name for name in names if names.count(name) > 1), None):
+    stored = [library.find("@".join([name, *years]), folder) for name in names]
+    names = [figures[0].id for figures in stored]  # au/ and australia/ are one
+    if twice := next(duplicates_everseen(names), None):
         raise OurworldError(f"'{twice}' is named twice, which would count its people twice. Name it once.")
-    found = [
-        {
-            (entry.year, entry.feature): entry
-            for entry in library.find("@".join([name, *years]), folder)
-            if is_wanted(entry.feature)
-        }
-        for name in names
-    ]
+    found = [{(entry.year, entry.feature): entry for entry in own if is_wanted(entry.feature)} for own in stored]
     shared = [key for key in found[0] if all(key in each for each in found)]
     if not shared:
         lacking = [f"'{name}'" for name, each in zip(names, found, strict=True) if not each]
@@ -69,7 +68,10 @@ def _obstacle(parts: Sequence[Figures], folder: Path) -> str | None:
             return f"'{first.id}' and '{part.id}' have different categories of {part.feature}."
     headings = _bls_headings(first, folder) if first.source.url.startswith("https://www.bls.gov/") else {}
     for outer, inner in permutations(parts, 2):
-        if outer.id in headings.get(inner.id, ()):
+        is_everyone = outer.id.endswith("/all-workers") and outer.region == inner.region
+        code, inner_code = (_OCCUPATION_CODE.search(part.note) for part in (outer, inner))
+        is_its_group = code and inner_code and inner_code[1].startswith(code[1])
+        if is_everyone or is_its_group or outer.id in headings.get(inner.id, ()):
             return f"'{outer.id}' already includes '{inner.id}'. Leave one out."
     return None
 
@@ -78,7 +80,7 @@ def _bls_headings(member: Figures, folder: Path) -> dict[str, list[str]]:
     """For each row of the member's table, the totals that include it. A total comes just before its parts."""
     headings = {}
     room: dict[str, int] = {}  # the totals above this row, outermost first, and what each has left for subtotals
-    for row in library.everything(folder):
+    for row in library.stored(library.BUNDLED, folder).values():
         if (row.source.url, row.year, row.feature) != (member.source.url, member.year, member.feature):
             continue
         size = row.base or 0
@@ -119,6 +121,6 @@ def shown(wanted: str, folder: Path) -> list[dict[str, object]]:
     """The rows of 'references show': the figures before any crosswalk."""
     return [
         entry.model_dump(exclude={"shares", "source"}) | entry.source.model_dump() | {"category": name, "share": share}
-        for entry in find(wanted, folder)
+        for entry in find_combined(wanted, folder)
         for name, share in entry.shares.items()
     ]

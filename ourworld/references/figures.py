@@ -5,10 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ourworld.domain.features import CATEGORIES, band_of
+from ourworld.domain.features import CATEGORIES, NUMBERS, PERSON_FEATURES, band_of, traits_of
 
 _ROUNDING = 0.0005
 FROM_THE_FILE = "publisher's file"
+TESTED = tuple(feature for feature in PERSON_FEATURES if traits_of(feature).tested)  # against statistics
 
 
 class Source(BaseModel):
@@ -26,7 +27,7 @@ class Figures(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
-    id: str
+    id: str = ""  # a reader may leave it to be made from the region and the title
     title: str
     region: str = ""
     year: str = ""
@@ -44,8 +45,8 @@ class Figures(BaseModel):
     def agrees_with(self, other: "Figures") -> bool:
         """Whether both could come from the same counts, but for rounding or a different choice of bands."""
         ours, theirs = _running_totals(self.shares), _running_totals(other.shares)
-        if ours and theirs:
-            shared = (ours.keys() & theirs.keys()) - {max(ours)}
+        if ours and theirs and self.shares.keys() != other.shares.keys():
+            shared = (ours.keys() & theirs.keys()) - {NUMBERS.stop}
         else:
             ours, theirs = self.shares, other.shares
             shared = ours.keys() | theirs.keys()

@@ -23,6 +23,10 @@ def region_id(region: str) -> str:
     return _REGION_IDS.get(slug(region), slug(region))
 
 
+def region_of(reference: str) -> str:
+    return reference.partition("/")[0]
+
+
 @lru_cache(maxsize=4096)
 def slug(text: str) -> str:
     plain = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ourworld.references import library
 from ourworld.references.figures import FROM_THE_FILE, Figures
@@ -17,8 +17,7 @@ MAX_FIGURES = 50_000
 _YEAR = re.compile(r"(19|20)\d\d([-/]\d\d(\d\d)?)?")
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(NamedTuple):
     """The ids that an import gave, and what to tell the user about it."""
 
     ids: list[str]
@@ -30,8 +29,8 @@ def import_table(path: Path, folder: Path, *, year: str = "", source: str = "", 
     if year and not _YEAR.fullmatch(year):
         raise OurworldError(f"--year: '{year}' is not a year. Write it like 2024 or 2023-24.")
     figures = _completed(read_figures(path), path, year, source.strip())
-    own, bundled = library.stored(folder), library.stored(library.BUNDLED)
-    dated = {(entry.id, entry.feature) for entry in (bundled | own).values() if entry.year}
+    own, before = library.stored(folder), library.stored(library.BUNDLED, folder)
+    dated = {(entry.id, entry.feature) for entry in before.values() if entry.year}
     if hidden := [entry for entry in figures if not entry.year and (entry.id, entry.feature) in dated]:
         raise OurworldError(
             f"{path}: does not say which year it is for, and {_some(hidden)} already has figures with a year, "
@@ -48,7 +47,6 @@ def import_table(path: Path, folder: Path, *, year: str = "", source: str = "", 
         return Imported(ids, [f"These figures are already in {folder.name}/, so nothing changed."])
     file = _store(figures, path, folder)
     remarks = [f"Added {plural(len(ids), 'reference')} in {folder.name}/{file.name}."]
-    before = bundled | own
     if changed := [entry for entry in figures if entry.key in before and _visibly_differ(entry, before[entry.key])]:
         remarks.append(f"They take the place of other figures for {_some(changed)}. Delete that file to go back.")
     if any(not entry.year or not entry.source.publisher for entry in figures):
@@ -69,8 +67,8 @@ def _completed(figures: list[Figures], path: Path, year: str, source: str) -> li
     if not year and any(not entry.year and entry.source.basis == FROM_THE_FILE for entry in figures):
         raise OurworldError(f"{path}: does not say which year it is for. Give it with --year, such as --year 2024.")
     completed: dict[library.Key, Figures] = {}
+    link = source if source.startswith(("http://", "https://")) else ""
     for entry in figures:
-        link = source if source.startswith(("http://", "https://")) else ""
         given = {"publisher": entry.source.publisher or source, "url": entry.source.url or link}
         cited = entry.source.model_copy(update=given)
         dated = entry.model_copy(update={"year": entry.year or year, "source": cited})

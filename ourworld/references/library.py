@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from more_itertools import map_reduce
 from pydantic import BaseModel, ConfigDict, ValidationError
 from rapidfuzz import fuzz, process
 
@@ -21,28 +22,27 @@ MAX_BYTES = 100_000_000
 Key = tuple[str, str, str]
 
 
-class _Table(BaseModel):
+class _SourceAndFigures(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     source: Source
     figures: list[Figures]
 
 
-class _File(BaseModel):
+class _LibraryFile(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     format: Literal[1]
-    tables: list[_Table]
+    tables: list[_SourceAndFigures]
 
 
 def to_json(figures: Sequence[Figures], read_from: str) -> str:
     """A library file: each source once, then one line for each set of figures, so that changes read well in git."""
-    lines: dict[Source, list[str]] = {}
-    for entry in figures:
-        lines.setdefault(entry.source, []).append(entry.model_dump_json(exclude={"source"}, exclude_defaults=True))
     tables = ",\n".join(
-        f'{{"source":{source.model_dump_json(exclude_defaults=True)},"figures":[\n' + ",\n".join(rows) + "\n]}"
-        for source, rows in lines.items()
+        f'{{"source":{source.model_dump_json(exclude_defaults=True)},"figures":[\n'
+        + ",\n".join(entry.model_dump_json(exclude={"source"}, exclude_defaults=True) for entry in own)
+        + "\n]}"
+        for source, own in map_reduce(figures, lambda entry: entry.source).items()
     )
     return f'{{"format":1,"read_from":{json.dumps(read_from)},"tables":[\n{tables}\n]}}\n'
 
@@ -53,45 +53,49 @@ def stored_files(folder: Path) -> list[Path]:
 
 def stored(*folders: Path) -> dict[Key, Figures]:
     """Everything in the folders. Where two files give the same figures, the later one counts."""
-    files = [file for folder in folders for file in stored_files(folder)]
-    return _merged(tuple((file, file.stat().st_mtime_ns, file.stat().st_size) for file in files))
+    return {entry.key: entry for file in _versions(*folders) for entry in _load(*file)}
+
+
+def populations(folder: Path) -> dict[str, list[Figures]]:
+    """The bundled figures and the folder's imports, by id. Each id's newest come first."""
+    return _by_id(folder, _versions(BUNDLED, folder))
+
+
+def _versions(*folders: Path) -> tuple[tuple[Path, int, int], ...]:
+    """Each file with its time and size, by which a change to it is noticed."""
+    files = (file for folder in folders for file in stored_files(folder))
+    return tuple((file, (status := file.stat()).st_mtime_ns, status.st_size) for file in files)
 
 
 @lru_cache(maxsize=4)
-def _merged(files: tuple[tuple[Path, int, int], ...]) -> dict[Key, Figures]:
-    return {entry.key: entry for file in files for entry in _load(*file)}
+def _by_id(folder: Path, _versions: object) -> dict[str, list[Figures]]:
+    figures = stored(BUNDLED, folder).values()
+    order = {year: (re.findall(r"\d{4}", year)[:1], year) for year in {entry.year for entry in figures}}
+    return map_reduce(sorted(figures, key=lambda entry: order[entry.year], reverse=True), lambda entry: entry.id)
 
 
 @lru_cache(maxsize=64)
 def _load(file: Path, _modified: int, _size: int) -> list[Figures]:
     try:
-        tables = _File.model_validate_json(read_bytes(file, MAX_BYTES)).tables
+        tables = _LibraryFile.model_validate_json(read_bytes(file, MAX_BYTES)).tables
     except ValidationError as error:
         raise OurworldError(
             f"{file}: is damaged ({error.errors()[0]['msg']}). Restore it from git, or delete it and import "
             "its table again with 'ourworld references add'."
         ) from None
-    return [entry.model_copy(update={"source": table.source}) for table in tables for entry in table.figures]
-
-
-def everything(folder: Path) -> Iterable[Figures]:
-    """The bundled figures and the folder's imports."""
-    return stored(BUNDLED, folder).values()
-
-
-def newest_first(figures: Iterable[Figures]) -> list[Figures]:
-    return sorted(figures, key=lambda entry: (re.findall(r"\d{4}", entry.year)[:1], entry.year), reverse=True)
+    for table in tables:
+        for entry in table.figures:
+            vars(entry)["source"] = table.source  # a copy of each would take longer than reading the file
+    return [entry for table in tables for entry in table.figures]
 
 
 def find(wanted: str, folder: Path) -> list[Figures]:
     """All the figures under 'id' or 'id@year', newest first."""
     name, _, year = (part.strip() for part in wanted.casefold().partition("@"))
-    found = newest_first(entry for entry in everything(folder) if entry.id == name)
-    place, _, population = name.partition("/")
-    if not found and (country := country_name(place)):  # au/ for australia/
-        found = newest_first(entry for entry in everything(folder) if entry.id == f"{region_id(country)}/{population}")
+    known, (place, _, population) = populations(folder), name.partition("/")
+    found = known.get(name) or known.get(f"{region_id(country_name(place) or place)}/{population}")  # au/ or australia/
     if not found:
-        ids = {entry.id: entry.id.partition("/")[2] if "/" not in name else entry.id for entry in everything(folder)}
+        ids = {each: each if "/" in name else each.partition("/")[2] for each in known}
         nearest = process.extractOne(name[:200], ids, scorer=fuzz.ratio, score_cutoff=60)
         raise OurworldError(
             f"'{wanted}' is not a stored reference. "

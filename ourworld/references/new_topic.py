@@ -6,10 +6,11 @@ from pathlib import Path
 
 from ourworld.column.folder import ColumnFolder
 from ourworld.column.topics import Topic
-from ourworld.domain.features import PERSON_FEATURES
 from ourworld.domain.names import valid_name
 from ourworld.domain.reference import ReferenceRequest, split_ids
 from ourworld.references import combining
+from ourworld.references.figures import TESTED
+from ourworld.references.ids import region_of
 from ourworld.references.matching import stands_for
 from ourworld.references.resolving import resolve
 from ourworld.references.search import Population, search
@@ -26,8 +27,11 @@ def new_topic(
     column: ColumnFolder, name: str, prompt: str, *, subject: str | None = None, reference: str | None = None
 ) -> tuple[Path, list[Population]]:
     """Writes a topic's file, and returns it with the populations that may fit. None of them is switched on."""
-    file = _free_file(column, name)
-    folder = column.references_folder
+    name = valid_name(name.removesuffix(".yml"))
+    for taken, file in column.topic_files.items():
+        if taken.casefold() == name.casefold():
+            raise OurworldError(f"{file}: already exists. Edit it, or choose another name.")
+    file, folder = column.root / "prompts" / f"{name}.yml", column.references_folder
     title = " ".join(file.stem.replace("-", " ").replace("_", " ").split())
     content: dict[str, object] = {"title": title[:1].upper() + title[1:], "prompt": prompt.strip()}
     if subject:
@@ -37,7 +41,7 @@ def new_topic(
         content |= _test_against(reference, folder)
     else:
         hits = search(subject or title, folder, prompt) or search(prompt, folder)
-        suggested = _fullest_first(subject or title, [hit for hit in hits if set(hit.features) & set(PERSON_FEATURES)])
+        suggested = _fullest_first(subject or title, [hit for hit in hits if hit.tested])
     parse(Topic, content, file)
     text = as_yaml(content)
     if suggested:
@@ -51,29 +55,21 @@ def _fullest_first(subject: str, hits: list[Population]) -> list[Population]:
     """Those in the prompt's country first, then by how many features they have, and how new they are."""
 
     def merit(hit: Population) -> tuple[bool, bool, int, str, bool]:
-        features, is_clear = len(set(hit.features) & set(PERSON_FEATURES)), stands_for(subject, hit.id)
+        features, is_clear = len(hit.tested), stands_for(subject, hit.id)
         return hit.in_region, is_clear and features > 1, features, min(hit.newest_years.values()), is_clear
 
     # Further down a region's hits, the likeness is too slight for fullness to make up for it.
     seen, near = Counter[str](), []
     for hit in hits:
-        seen[region := hit.id.partition("/")[0]] += 1
+        seen[region := region_of(hit.id)] += 1
         if seen[region] <= (SUGGESTIONS if hit.in_region else _PER_REGION) or stands_for(subject, hit.id):
             near.append(hit)
     return sorted(near, key=merit, reverse=True)[:SUGGESTIONS]
 
 
-def _free_file(column: ColumnFolder, name: str) -> Path:
-    name = valid_name(name.removesuffix(".yml"))
-    for taken, file in column.topic_files.items():
-        if taken.casefold() == name.casefold():
-            raise OurworldError(f"{file}: already exists. Edit it, or choose another name.")
-    return column.root / "prompts" / f"{name}.yml"
-
-
 def usable_features(reference: str, wanted: Sequence[str], folder: Path) -> list[str]:
     """Those of the wanted features that a topic can be tested against. There is at least one."""
-    stored = {entry.feature for entry in combining.find(reference, folder) if entry.reliable}
+    stored = {entry.feature for entry in combining.find_combined(reference, folder) if entry.reliable}
     features = [feature for feature in wanted if feature in stored]
     if not features:
         raise OurworldError(
@@ -85,7 +81,7 @@ def usable_features(reference: str, wanted: Sequence[str], folder: Path) -> list
 
 
 def _test_against(reference: str, folder: Path) -> dict[str, object]:
-    features = usable_features(reference, PERSON_FEATURES, folder)
+    features = usable_features(reference, TESTED, folder)
     return reference_keys({feature: split_ids(reference) for feature in features})
 
 

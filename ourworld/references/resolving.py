@@ -1,17 +1,14 @@
 """From what a topic asks for to the reference that its samples are tested against."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
-from ourworld.domain.features import OTHER, Feature, categories_of
+from ourworld.domain.features import Feature
 from ourworld.domain.reference import Reference, ReferenceRequest
 from ourworld.references import combining
-from ourworld.references.bands import complete_bands
-from ourworld.references.categories import group_categories
-from ourworld.references.crosswalks import Crosswalk, crosswalk_for, is_unknown, percent, quoted
+from ourworld.references.crosswalks import check_complete, crosswalk_for, in_our_categories
 from ourworld.references.figures import Figures
 from ourworld.support.errors import OurworldError
-from ourworld.support.values import match_name, parse_shares, rounding_slack, wrong_sum
+from ourworld.support.values import match_name, parse_shares
 
 
 def resolve(request: ReferenceRequest, feature: str, own_features: dict[str, Feature], folder: Path) -> Reference:
@@ -35,51 +32,10 @@ def resolve(request: ReferenceRequest, feature: str, own_features: dict[str, Fea
     return reference.model_copy(update=given | ({"publisher": request.source} if request.source else {}))
 
 
-def check_complete(shares: Mapping[str, float], feature: str) -> None:
-    """Raises an error if several shares fall short of 100%. One share alone implies the rest."""
-    total = sum(shares.values())
-    if len(shares) > 1 and total < 1 - rounding_slack(len(shares)):
-        fix = "" if feature == "gender" else f" If the rest belongs to categories not listed, give it to '{OTHER}'."
-        raise ValueError(wrong_sum(total) + fix)
-
-
-def in_our_categories(
-    shares: Mapping[str, float],
-    feature: str,
-    own: dict[str, Feature],
-    crosswalk: Crosswalk | None = None,
-    *,
-    coarse: bool = True,
-) -> Reference:
-    """Turns a publisher's shares into a reference whose categories the coder has, scaled to 100%."""
-    crosswalk = crosswalk or crosswalk_for(feature)
-    total, slack = sum(shares.values()), rounding_slack(len(shares)) if len(shares) > 1 else 1e-9
-    if total > 1 + slack and not crosswalk.overlap:
-        raise ValueError(wrong_sum(total))
-    rest = 1 - total if total < 1 - slack and not crosswalk.overlap else 0
-    categories = categories_of(feature, own)
-    unknown = [label for label in shares if is_unknown(label) and not match_name(label, categories)]
-    known = {label: share for label, share in shares.items() if label not in unknown}
-    if categories:
-        reference = group_categories(
-            known, feature, categories, crosswalk, rest, coarse=coarse and feature == "ethnicity"
-        )
-    else:
-        reference = complete_bands(known, feature, rest)
-    kept = sum(reference.shares.values())
-    if len(reference.shares) < 2 or not kept:
-        raise ValueError("the figures do not set one category against another. Give a share for each of two or more.")
-    notes = reference.notes
-    if left_out := sum(shares[label] for label in unknown):
-        notes = [*notes, f"Left out: {quoted(unknown)} ({percent(left_out)}). The rest are scaled up."]
-    scaled = {name: round(share / kept, 12) for name, share in reference.shares.items()}
-    return reference.model_copy(update={"shares": scaled, "notes": notes})
-
-
 def _newest(wanted: str, feature: str, own: dict[str, Feature], folder: Path) -> Figures:
     counted = own[feature].count if feature in own else None
     names = [feature, *crosswalk_for(counted or feature).features]
-    found = combining.find(wanted, folder, lambda stored: bool(match_name(stored, names)))
+    found = combining.find_combined(wanted, folder, lambda stored: bool(match_name(stored, names)))
     fitting = [entry for entry in found if match_name(entry.feature, names)]
     if entry := next((entry for entry in fitting if entry.reliable), None):
         return entry

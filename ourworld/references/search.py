@@ -9,8 +9,8 @@ from pathlib import Path
 from rapidfuzz import fuzz, process
 
 from ourworld.references import library
-from ourworld.references.figures import Figures
-from ourworld.references.ids import countries, region_id, slug
+from ourworld.references.figures import TESTED, Figures
+from ourworld.references.ids import countries, region_id, region_of, slug
 from ourworld.support.files import packaged_toml
 from ourworld.support.report import joined
 
@@ -34,6 +34,11 @@ class Population:
         return list(dict.fromkeys(entry.feature for entry in self.figures if entry.reliable))
 
     @property
+    def tested(self) -> set[str]:
+        """Those of its features that any topic can be tested on, without a feature of its own."""
+        return set(self.features).intersection(TESTED)
+
+    @property
     def newest_years(self) -> dict[str, str]:
         """Each feature's newest year that a topic can be tested against."""
         years = {entry.feature: entry.year for entry in reversed(self.figures) if entry.reliable}
@@ -53,27 +58,24 @@ class Population:
 
 def search(text: str, folder: Path, context: str = "", places: Collection[str] = ()) -> list[Population]:
     """The populations that match the most words, best first. `places` limits the regions; `context` settles ties."""
-    by_id: dict[str, list[Figures]] = {}
-    for entry in library.newest_first(library.everything(folder)):
-        if not places or entry.id.partition("/")[0] in places:
-            by_id.setdefault(entry.id, []).append(entry)
-    titles = {name: words_of(name.partition("/")[2]) for name in by_id}
+    by_id = library.populations(folder)
+    titles = {name: key_words(name.partition("/")[2]) for name in by_id if not places or region_of(name) in places}
     vocabulary = {word for words in titles.values() for word in words}
     regions = _regions(f"{text} {context}")
-    phrase = " ".join((words_of(_places().sub("-", slug(text.replace(".", "")))) or words_of(text))[:MAX_WORDS])
+    phrase = " ".join((key_words(_places().sub("-", slug(text.replace(".", "")))) or key_words(text))[:MAX_WORDS])
     for everyday, official in _WORDS["phrases"].items():
         phrase = phrase.replace(everyday, official)
     meanings = [_meanings(word, vocabulary) for word in phrase.split()]
-    hints = set(words_of(context))
+    hints = set(key_words(context))
     ranked = []
     for name, title in titles.items():
-        place = name.partition("/")[0]
-        about = {*title, *words_of(place), *(word for entry in by_id[name] for word in words_of(entry.feature))}
+        place = region_of(name)
+        about = {*title, *key_words(place), *(word for entry in by_id[name] for word in key_words(entry.feature))}
         hits = [
             max(((score, phrase) for phrase, score in options if about.issuperset(phrase)), default=(0, ()))
             for options in meanings
         ]
-        used = {word for _, phrase in hits for word in phrase} & {*title, *words_of(place)}
+        used = {word for _, phrase in hits for word in phrase} & {*title, *key_words(place)}
         if used or name == text.strip():
             covered = len((used | hints) & set(title)) / max(len(set(title)), 1)
             in_region = ("uk" if place in UK_REGIONS else place) in regions
@@ -96,7 +98,7 @@ def _meanings(word: str, vocabulary: set[str]) -> list[tuple[tuple[str, ...], fl
     fits[word] = _EXACT
     meanings: list[tuple[tuple[str, ...], float]] = [((other,), score) for other, score in fits.items()]
     return meanings + [
-        (words_of(phrase), _ALSO * score) for other, score in fits.items() for phrase in also.get(other, [])
+        (key_words(phrase), _ALSO * score) for other, score in fits.items() for phrase in also.get(other, [])
     ]
 
 
@@ -107,7 +109,7 @@ def missing_country_notice(text: str, found: list[Population], folder: Path) -> 
         return ""
     names = joined(dict.fromkeys(name for name in countries().values() if region_id(name) in regions))
     others = "These are for other countries. " if found else ""
-    if any(entry.id.partition("/")[0] in regions for entry in library.everything(folder)):
+    if any(region_of(name) in regions for name in library.populations(folder)):
         advice = f"Look for a broader group among those from 'ourworld references search {names}'."
     else:
         advice = (
@@ -134,7 +136,7 @@ def _places() -> re.Pattern[str]:
 
 
 @cache
-def words_of(text: str) -> tuple[str, ...]:
+def key_words(text: str) -> tuple[str, ...]:
     """The words that matter, in the singular."""
     # Dropping full stops makes one word of "C.E.O." and "n.e.c.".
     words = slug(text.replace(".", "")).split("-")

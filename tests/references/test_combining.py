@@ -76,7 +76,7 @@ def test_a_surveys_sample_is_not_taken_for_a_size_and_separate_totals_combine(ou
 
 def test_every_everyday_name_has_stored_populations_that_can_be_tested():
     regions = tomllib.loads(Path(matching.__file__).with_name("occupations.toml").read_text("utf-8"))
-    stored = {entry.id for entry in library.everything(Path("none"))}
+    stored = set(library.populations(Path("none")))
     for region, names in regions.items():
         matcher = matching.Matcher(region, Path("none"), date(2022, 10, 20))
         for name, populations in names.items():

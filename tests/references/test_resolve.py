@@ -126,7 +126,7 @@ def test_faults_name_their_cause(feature, wanted, cause):
 
 
 def test_every_bundled_figure_is_cited_and_usable():
-    everything = list(library.everything(NO_IMPORTS))
+    everything = library.stored(library.BUNDLED).values()
     assert len(everything) > 4000
     for entry in everything:
         assert all([entry.region, entry.year, entry.source.publisher, entry.source.url, entry.source.basis]), entry

@@ -7,7 +7,6 @@ from pathlib import Path
 from ourworld.domain.features import band_of
 from ourworld.domain.spellings import category_name
 from ourworld.references.figures import FROM_THE_FILE, Figures, Source, shares_of, with_other_sex
-from ourworld.references.ids import reference_id
 from ourworld.references.readers.cells import YEAR, count_in, is_figure, is_suppressed, rows_under
 from ourworld.support.errors import OurworldError, faults_at
 from ourworld.support.tables import Sheet, find_headers
@@ -80,7 +79,6 @@ def _read_sheet(sheet: Sheet, start: int) -> Iterator[Figures]:
         reliable = not bands or (thousands or 0) >= MIN_THOUSANDS
         for feature, shares in found.items():
             yield Figures(
-                id=reference_id(REGION, title),
                 title=title,
                 region=REGION,
                 year=year,

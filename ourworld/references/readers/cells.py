@@ -10,8 +10,10 @@ from ourworld.support.values import parse_count, tidy
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 _SUPPRESSED = re.compile(r"[-–—−‒*~!#:.…?\ufffd]*|â€[“”\"]|\(\d\)|\[?[cux]\]?|n/?a|nan|null")
-# Meant as a figure, as in '<1', '88*', '88 ± 2' and '#DIV/0!'. Its row is reported, not passed over as a note.
-_FLAWED_FIGURE = re.compile(r"([<>~≈≤≥−-]|about|approx\.?)? ?\d[\d.,]* ?%? ?([*†‡]+|[±(].{1,20})?|#[a-z/0]{3,5}[!?]?")
+# Meant as a figure, as in '<1', '88*', '88 ± 2', '40-45' and '#DIV/0!'. Its row is reported, not taken for a note.
+_FLAWED_FIGURE = re.compile(
+    r"([<>~≈≤≥−-]|about|approx\.?|\d\d? ?[-–])? ?\d[\d.,]* ?%? ?([*†‡]+|[±(].{1,20})?|#[a-z/0]{3,5}[!?]?"
+)
 
 
 def is_suppressed(cell: str) -> bool:
@@ -26,6 +28,7 @@ def count_in(cell: str) -> int | None:
     return None if is_suppressed(cell) else parse_count(re.sub(r"^(\d{1,3})\.000$", r"\g<1>000", cell))
 
 
+@lru_cache(maxsize=256)
 def year_in(text: str) -> str:
     """The year in which a period such as 'Jul 2023-Jun 2024' ends."""
     return str(max(YEAR.findall(re.sub(r"^(\d)[,.'’ ](?=\d{3})", r"\1", tidy(text))), default=""))

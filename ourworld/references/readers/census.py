@@ -6,13 +6,13 @@ from pathlib import Path
 
 from ourworld.references.figures import FROM_THE_FILE, Figures, Source
 from ourworld.references.readers.cells import rows_under, year_in
-from ourworld.references.readers.crosstab import SURVEY_ROUNDING, Crosstab, feature_of
+from ourworld.references.readers.crosstab import SURVEY_ROUNDING, Crosstab, feature_with
 from ourworld.support.errors import OurworldError, faults_at
 from ourworld.support.tables import MAX_TITLE_ROWS, Sheet, find_headers
 from ourworld.support.values import name_key, tidy
 
 ONS = "Office for National Statistics"
-NOMIS = "https://www.nomisweb.co.uk/"
+FROM_NOMIS = Source(publisher=ONS, publication="Nomis", url="https://www.nomisweb.co.uk/", basis=FROM_THE_FILE)
 _RESIDENTS = "Usual residents"
 # A heading for an occupation, an industry or a kind of job.
 _OF_WORKERS = re.compile(r"(c\d*)?(soc|sic|occ|ind(?!ic)|etype|ftpt|jtype)")
@@ -23,14 +23,14 @@ def read(path: Path, sheets: Sequence[Sheet]) -> list[Figures]:
     for sheet, top in find_headers(sheets, _layout):
         layout, keys = _layout(sheet.rows[top]), [name_key(cell) for cell in sheet.rows[top]]
         if layout == "custom":
-            return list(_custom_data_set(path, sheets, sheet, top, keys).figures())
+            return _custom_data_set(path, sheets, sheet, top, keys).figures()
         needed = ("GEOGRAPHY_NAME", "OBS_VALUE") if layout == "api" else ("geography",)
         if absent := [f"'{name}'" for name in needed if name_key(name) not in keys]:
             raise OurworldError(
                 f"{sheet.place(top)}: looks like a Nomis download, but has no column {' or '.join(absent)}. "
                 "Download it again with that column."
             )
-        return list((_api_download if layout == "api" else _bulk_file)(path, sheet, top, keys).figures())
+        return (_api_download if layout == "api" else _bulk_file)(path, sheet, top, keys).figures()
     return []
 
 
@@ -49,12 +49,8 @@ def _custom_data_set(path: Path, sheets: Sequence[Sheet], sheet: Sheet, top: int
     area = next((at for at in labelled if "categor" not in keys[at]), labelled[0])
     variables = [at for at in labelled if at != area]
     links = [row[1] for other in sheets for row in other.rows[:MAX_TITLE_ROWS] if row[0].endswith(" URL") and row[1:]]
-    source = Source(
-        publisher=ONS,
-        publication="Census 2021",
-        url=links[0] if links else "https://www.ons.gov.uk/census",
-        basis=FROM_THE_FILE,
-    )
+    url = links[0] if links else "https://www.ons.gov.uk/census"
+    source = Source(publisher=ONS, publication="Census 2021", url=url, basis=FROM_THE_FILE)
     table = Crosstab(path, [sheet.rows[top][at] for at in variables], _RESIDENTS, source)
     value = keys.index("observation")
     for place, row in rows_under(sheet, top):
@@ -68,7 +64,7 @@ def _api_download(path: Path, sheet: Sheet, top: int, keys: list[str]) -> Crosst
     frame = ("datename", "geographyname", "measurename", "measuresname", "obsstatusname", "obsconfname")
     variables = [at for at, key in enumerate(keys) if key.endswith("name") and key not in frame]
     at_work = any(_OF_WORKERS.match(keys[at]) for at in variables)
-    table = Crosstab(path, [], "People in employment" if at_work else _RESIDENTS, _from_nomis())
+    table = Crosstab(path, [], "People in employment" if at_work else _RESIDENTS, FROM_NOMIS)
     table.rounded_to = SURVEY_ROUNDING if at_work else 1
     for place, row in rows_under(sheet, top):
         cells = dict(zip(keys, row, strict=False))
@@ -82,7 +78,7 @@ def _api_download(path: Path, sheet: Sheet, top: int, keys: list[str]) -> Crosst
         raise OurworldError(f"{sheet.place(top)}: has no counts under it. Download it from Nomis with numbers.")
     for position, at in enumerate(variables):
         labels_used = {labels[position] for counts in table.areas.values() for labels in counts}
-        table.variables.append(feature_of(labels_used) or sheet.rows[top][at])
+        table.variables.append(feature_with(labels_used) or sheet.rows[top][at])
     return table
 
 
@@ -98,14 +94,10 @@ def _bulk_file(path: Path, sheet: Sheet, top: int, keys: list[str]) -> Crosstab:
     labels = {at: tuple(parts.get(variable, "Total") for variable in variables) for at, parts in columns.items()}
     totals = re.findall(r": All ([a-z][^;]*)", ";".join(sheet.rows[top]))
     everyone = next((total for total in totals if total.startswith(("usual", "households"))), _RESIDENTS)
-    table = Crosstab(path, variables, everyone.capitalize(), _from_nomis())
+    table = Crosstab(path, variables, everyone.capitalize(), FROM_NOMIS)
     for place, row in rows_under(sheet, top):
         area, year = row[keys.index("geography")], year_in(row[keys.index("date")]) if "date" in keys else ""
         with faults_at(place):
             for at, label in labels.items():
                 table.count(area, year, label, row[at])
     return table
-
-
-def _from_nomis() -> Source:
-    return Source(publisher=ONS, publication="Nomis", url=NOMIS, basis=FROM_THE_FILE)

@@ -13,11 +13,10 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from ourworld.domain.features import BIG_FOUR, CATEGORIES, NUMBERS, band_of, gaps_between
+from ourworld.domain.features import CATEGORIES, NUMBERS, band_of, gaps_between
 from ourworld.domain.spellings import category_name, feature_name
 from ourworld.references.crosswalks import crosswalk_for
-from ourworld.references.figures import Figures, Source, shares_of, with_other_sex
-from ourworld.references.ids import reference_id
+from ourworld.references.figures import TESTED, Figures, Source, shares_of, with_other_sex
 from ourworld.references.readers.cells import count_in, is_total
 from ourworld.support.errors import OurworldError, faults_at
 from ourworld.support.values import single_spaced, tidy
@@ -39,7 +38,7 @@ class Count(NamedTuple):
     reliable: bool = True
 
 
-class _Group(NamedTuple):
+class _Subpopulation(NamedTuple):
     """The people in some categories of one variable."""
 
     wording: str  # empty for everyone
@@ -65,7 +64,7 @@ class Crosstab:
         area, labels = self._spelling(area), tuple(map(self._spelling, labels))
         if not area or not all(labels):
             raise ValueError("has a blank area or category. Download the table again.")
-        if any(_NOT_A_COUNT.search(tidy(label)) for label in labels):
+        if any(map(_NOT_A_COUNT.search, map(tidy, labels))):
             return
         counts, count = self.areas.setdefault((area, year), {}), Count(count_in(cell), reliable)
         if len(self.areas) > MAX_AREAS:
@@ -78,7 +77,8 @@ class Crosstab:
 
     def _spelling(self, label: str) -> str:
         """As it was first written, whatever its capitals and spaces."""
-        return self._spellings.setdefault(tidy(label).removesuffix("."), single_spaced(label))
+        key = tidy(label).removesuffix(".")
+        return self._spellings.get(key) or self._spellings.setdefault(key, single_spaced(label))
 
     def figures(self) -> list[Figures]:
         """A set of figures for each population and feature that the counts can give."""
@@ -95,7 +95,7 @@ class Crosstab:
 
     def _of_area(self, area: str, year: str, counts: dict[Labels, Count]) -> Iterator[Figures]:
         features = [_variable_feature(variable) for variable in self.variables]
-        useful = [at for at, name in enumerate(features) if crosswalk_for(name).features or name in BIG_FOUR]
+        useful = [at for at, name in enumerate(features) if crosswalk_for(name).features or name in TESTED]
         labels = [tuple(dict.fromkeys(key[at] for key in counts)) for at in range(len(features))]
         groups = [
             _groups(variable, given, self.youngest) for variable, given in zip(self.variables, labels, strict=True)
@@ -114,7 +114,6 @@ class Crosstab:
                 if shares:
                     title = ", ".join(filter(None, [self.population, *(group.wording for group in chosen)]))
                     yield Figures(
-                        id=reference_id(area, title),
                         title=title,
                         region=area,
                         year=year,
@@ -163,7 +162,7 @@ def _sum(counts: list[Count]) -> Count:
     return Count(sum(people) if len(people) == len(counts) else None, all(count.reliable for count in counts))
 
 
-def _populations(variables: list[list[_Group]]) -> Iterator[list[_Group]]:
+def _populations(variables: list[list[_Subpopulation]]) -> Iterator[list[_Subpopulation]]:
     """Everyone, and each group of each variable in turn. A variable that has no everyone is always narrowed."""
     widest = [[group for group in groups if not group.wording] or groups for groups in variables]
     yield from map(list, product(*widest))
@@ -173,7 +172,7 @@ def _populations(variables: list[list[_Group]]) -> Iterator[list[_Group]]:
 
 
 @lru_cache(maxsize=64)
-def _groups(variable: str, labels: Labels, youngest: int) -> list[_Group]:
+def _groups(variable: str, labels: Labels, youngest: int) -> list[_Subpopulation]:
     """Everyone, if the labels can give that, and each category."""
     feature = _variable_feature(variable)
     parts = _partition(feature, labels)
@@ -188,7 +187,7 @@ def _groups(variable: str, labels: Labels, youngest: int) -> list[_Group]:
             groups[label.split(": ")[0]] += (label,)
         else:
             groups[label if _wording(label) in groups else _wording(label)] = (label,)
-    return [_Group(*group) for group in groups.items()]
+    return [_Subpopulation(*group) for group in groups.items()]
 
 
 def _is_complete(variable: str, parts: dict[str, str], youngest: int) -> bool:
@@ -257,7 +256,7 @@ def _wording(label: str) -> str:
     return re.sub(r"(: Total| \(total\))$", "", words).replace("Aged ", "aged ")
 
 
-def feature_of(labels: Collection[str]) -> str | None:
+def feature_with(labels: Collection[str]) -> str | None:
     """The feature whose categories these are, for a table that does not say."""
     parts = [label.split(": ")[0] for label in labels if not is_total(label)]
     if parts and all(category_name("gender", label) in CATEGORIES["gender"] for label in parts):

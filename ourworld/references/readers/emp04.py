@@ -1,10 +1,9 @@
 """UK Office for National Statistics, EMP04: employment by occupation, with a sheet for each sex."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ourworld.domain.spellings import category_name
 from ourworld.references.figures import FROM_THE_FILE, Figures, Source
@@ -28,18 +27,17 @@ _EVERYONE = ("", "All workers")
 Occupation = tuple[str, str]  # its code and title
 
 
-@dataclass(frozen=True)
-class _SheetCounts:
+class _SheetCounts(NamedTuple):
     sheet: Sheet
     top: int
     sex: str | None
     counts: dict[Occupation, int | None]
 
 
-def read(_: Path, sheets: Sequence[Sheet]) -> list[Figures]:
+def read(_: Path, sheets: Sequence[Sheet]) -> Iterator[Figures]:
     parts = [_read_sheet(sheet, top) for sheet, top in find_headers(sheets, _total_column)]
     if not parts:
-        return []
+        return
     by_sex = {part.sex: part for part in parts}
     if not all(sex in by_sex for sex in _SEXES):
         raise OurworldError(
@@ -51,32 +49,25 @@ def read(_: Path, sheets: Sequence[Sheet]) -> list[Figures]:
     years = YEAR.findall(re.sub(r"SOC ?\d{4}", "", titles))
     ids = _ids(list(women.counts))
     everyone = by_sex[None].counts if None in by_sex else {}
-    found = []
+    # By the size of the workforce, since the heading says thousands even over persons.
+    unit = 1000 if 0 < (women.counts.get(_EVERYONE) or 0) < 100_000 else 1
     for occupation in women.counts:
         counts = {sex: count for sex in _SEXES if (count := by_sex[sex].counts.get(occupation)) is not None}
         # Where one sex is suppressed it stays absent, and the other is a share of the published total.
         whole = sum(counts.values()) if len(counts) == len(_SEXES) else everyone.get(occupation)
         if counts and whole:
             code, title = occupation
-            found.append(
-                Figures(
-                    id=ids[occupation],
-                    title=title,
-                    region=REGION,
-                    year=years[0] if years else "",
-                    feature="gender",
-                    shares={sex: round(min(count / whole, 1), 6) for sex, count in counts.items()},
-                    base=whole * _unit(women),
-                    note=f"occupation code {code}" if code else "",
-                    source=_SOURCE,
-                )
+            yield Figures(
+                id=ids[occupation],
+                title=title,
+                region=REGION,
+                year=years[0] if years else "",
+                feature="gender",
+                shares={sex: round(min(count / whole, 1), 6) for sex, count in counts.items()},
+                base=whole * unit,
+                note=f"occupation code {code}" if code else "",
+                source=_SOURCE,
             )
-    return found
-
-
-def _unit(part: _SheetCounts) -> int:
-    """1,000 or 1, by the size of the workforce, since the heading says thousands even over persons."""
-    return 1000 if 0 < (part.counts.get(_EVERYONE) or 0) < 100_000 else 1
 
 
 def _total_column(row: list[str]) -> int:
@@ -107,10 +98,8 @@ def _occupation(label: str) -> Occupation | None:
 
 def _ids(occupations: list[Occupation]) -> dict[Occupation, str]:
     """Each occupation's id. A group with the name of one of its own occupations also gets its code."""
-    ids = {}
-    taken: Counter[str] = Counter()
+    ids: dict[Occupation, str] = {}
     for code, title in sorted(occupations, key=lambda occupation: -len(occupation[0])):
         name = reference_id(REGION, title)
-        ids[code, title] = f"{name}-{code}" if taken[name] else name
-        taken[name] += 1
+        ids[code, title] = f"{name}-{code}" if name in ids.values() else name
     return ids

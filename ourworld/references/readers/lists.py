@@ -1,7 +1,7 @@
 """The lists that papers publish: a row for each occupation and a column, or a further row, for each percentage."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 from ourworld.domain.features import CATEGORIES, OTHER, band_of
 from ourworld.domain.spellings import category_name
-from ourworld.references.crosswalks import crosswalk_for
+from ourworld.references.crosswalks import check_complete, crosswalk_for, in_our_categories
 from ourworld.references.figures import Figures, Source, with_other_sex
-from ourworld.references.ids import country_name, reference_id
+from ourworld.references.ids import country_name
 from ourworld.references.readers import bls
 from ourworld.references.readers.cells import is_suppressed, is_total, rows_under, year_in
-from ourworld.references.resolving import check_complete, in_our_categories
 from ourworld.support.errors import OurworldError, faults_at
 from ourworld.support.tables import Sheet, find_headers
-from ourworld.support.values import parse_decimal, rounding_slack, single_spaced, tidy
+from ourworld.support.values import match_name, parse_decimal, rounding_slack, single_spaced, tidy
 
 _PERCENT = re.compile(r"%|\b(pct|perc|per ?cent(age)?)\b")
 # Words that leave a heading's meaning alone. With any other, as in 'female earnings', it is not a share of workers.
@@ -70,7 +69,10 @@ def _category(heading: str) -> tuple[str, str] | None:
     if (name := category_name("gender", words)) in CATEGORIES["gender"]:
         return "gender", name
     name = category_name("ethnicity", words)
-    name = crosswalk_for("ethnicity").group_of(name) or name
+    crosswalk = crosswalk_for("ethnicity")
+    if match_name(name, crosswalk.parts):  # which only the crosswalk may take for its whole group
+        return "ethnicity", name
+    name = crosswalk.group_of(name) or name
     if name in (*CATEGORIES["ethnicity"], "asian", "mixed", OTHER):
         return "ethnicity", "non-white" if name == OTHER and not words.startswith(OTHER) else name
     name = category_name("age", re.sub(r"(?<=\d) (?=\d)", "-", words))
@@ -108,7 +110,6 @@ def _read_sheet(sheet: Sheet, top: int) -> Iterator[Figures]:
             in_our_categories(found, feature, {}, crosswalk_for(feature, crosswalk))
         publisher = bls.PUBLISHER if from_bls else figure.publisher
         yield Figures(
-            id=reference_id(region, title),
             title=title,
             region=region,
             year=year,
@@ -120,6 +121,7 @@ def _read_sheet(sheet: Sheet, top: int) -> Iterator[Figures]:
 
 def _figures(sheet: Sheet, top: int, region: str) -> Iterator[_Percentage]:
     header, roles = sheet.rows[top], _roles(sheet.rows[top])
+    recent: deque[str] = deque(maxlen=2)  # the categories just before this one
     for place, row in rows_under(sheet, top):
         cells = {role: single_spaced(row[at]) for role, at in roles.items()}
         labelled = [(heading, text) for heading, text in zip(header, row, strict=False) if _category(heading)]
@@ -132,6 +134,9 @@ def _figures(sheet: Sheet, top: int, region: str) -> Iterator[_Percentage]:
                 raise OurworldError(
                     f"{place}: '{label}' is not a gender, an ethnicity or an age band. Remove its rows."
                 )
+            if named[1] == OTHER and set(recent) == set(CATEGORIES["gender"]):
+                named = "gender", OTHER
+            recent.append(named[1])
             if not is_suppressed(text):
                 if not title:
                     raise OurworldError(f"{place}: has no occupation. Fill it in on every row.")

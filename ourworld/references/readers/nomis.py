@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from ourworld.references.figures import FROM_THE_FILE, Figures, Source
+from ourworld.references.figures import Figures
 from ourworld.references.readers.cells import YEAR, is_figure, is_total, padded, year_in
-from ourworld.references.readers.census import NOMIS, ONS
-from ourworld.references.readers.crosstab import SURVEY_ROUNDING, Crosstab, feature_of
+from ourworld.references.readers.census import FROM_NOMIS
+from ourworld.references.readers.crosstab import SURVEY_ROUNDING, Crosstab, feature_with
 from ourworld.support.errors import OurworldError, faults_at
 from ourworld.support.tables import Sheet, find_headers
 from ourworld.support.values import name_key, tidy
@@ -19,14 +19,12 @@ _NOT_QUALIFIERS = ("population", "units", "date", "areatype", "areaname", "confi
 _AREA, _DATE = "area", "date"
 
 
-def read(path: Path, sheets: Sequence[Sheet]) -> list[Figures]:
-    found: list[Figures] = []
+def read(path: Path, sheets: Sequence[Sheet]) -> Iterator[Figures]:
     # A title has no separators, so every way of splitting a text file is tried.
     for sheet in (sheet for sheet in sheets if find_headers([sheet], _is_credit)):
         starts = [max(index - 1, 0) for index, row in enumerate(sheet.rows) if _is_credit(row)]
         for start, stop in pairwise([*starts, len(sheet.rows)]):
-            found += _read_block(path, sheet, range(start, stop))
-    return found
+            yield from _read_block(path, sheet, range(start, stop))
 
 
 def _is_credit(row: list[str]) -> bool:
@@ -35,7 +33,9 @@ def _is_credit(row: list[str]) -> bool:
 
 def _read_block(path: Path, sheet: Sheet, block: range) -> Iterator[Figures]:
     rows = sheet.rows
-    data = [index for index in block[2:] if _is_data(rows[index])]
+    # Years can head the columns, but under the headings a 1900 or a 2000 is a count.
+    headings = next((index for index in block[2:] if sum(map(bool, rows[index][1:])) > 1), block.stop)
+    data = [index for index in block[2:] if _is_data(rows[index], may_be_header=index <= headings)]
     if not data:
         return
     sheet.check_whole()
@@ -62,7 +62,7 @@ def _read_block(path: Path, sheet: Sheet, block: range) -> Iterator[Figures]:
     variables = [kind or rows[block.start][0] for kind in (down, across) if kind not in (_AREA, _DATE)]
     qualifiers = [value for key, value in said.items() if key not in _NOT_QUALIFIERS and not is_total(value)]
     population = ", ".join([re.sub("^All ", "", said.get("population", "people")).capitalize(), *qualifiers])
-    source = Source(publisher=ONS, publication=f"Nomis, {rows[block.start][0]}", url=NOMIS, basis=FROM_THE_FILE)
+    source = FROM_NOMIS.model_copy(update={"publication": f"Nomis, {rows[block.start][0]}"})
     rounded_to = SURVEY_ROUNDING if "survey" in tidy(source.publication) else 1
     table = Crosstab(path, variables, population, source, rounded_to=rounded_to)
     for index in data:
@@ -76,14 +76,14 @@ def _read_block(path: Path, sheet: Sheet, block: range) -> Iterator[Figures]:
     yield from table.figures()
 
 
-def _is_data(row: list[str]) -> bool:
+def _is_data(row: list[str], *, may_be_header: bool) -> bool:
     figures = [cell for cell in row[1:] if is_figure(cell)]
     is_header = all(YEAR.fullmatch(cell) for cell in figures) and (name_key(row[0]) == "date" or len(figures) > 1)
-    return bool(row[0] and figures) and not is_header
+    return bool(row[0] and figures) and not (may_be_header and is_header)
 
 
 def _kind(labels: list[str], heading: str) -> str:
     """What runs along one side of the grid: a feature, areas, dates, or a variable known only by its heading."""
     if all(re.search(rf"\b{YEAR.pattern}$", label) for label in labels):
         return _DATE
-    return feature_of(labels) or (_AREA if _AREA_HEADING.search(tidy(heading)) else heading)
+    return feature_with(labels) or (_AREA if _AREA_HEADING.search(tidy(heading)) else heading)

@@ -4,18 +4,20 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ourworld.domain.features import BIG_FOUR
+from more_itertools import map_reduce
+
 from ourworld.domain.spellings import category_name, feature_name
-from ourworld.references.figures import Figures, Source, shares_of
+from ourworld.references.crosswalks import check_complete, in_our_categories
+from ourworld.references.figures import TESTED, Figures, Source, shares_of
 from ourworld.references.ids import reference_id, slug
 from ourworld.references.readers.cells import count_in, is_suppressed, is_total
-from ourworld.references.resolving import check_complete, in_our_categories
 from ourworld.support.errors import OurworldError
 from ourworld.support.tables import Row, Sheet, find_headers, table_rows
 from ourworld.support.values import name_key, parse_count, parse_shares, single_spaced, tidy
 
 REQUIRED = ("population", "feature", "category")
-_OPTIONAL = ("share", "count", "region", "year", "publisher", "publication", "url", "basis", "base", "note")
+_CITATION = ("publisher", "publication", "url", "basis")
+_OPTIONAL = ("share", "count", "region", "year", *_CITATION, "base", "note")
 _ALIASES = {
     "dimension": "feature",
     "percent": "share",
@@ -26,7 +28,6 @@ _ALIASES = {
     "base_n": "base",
     "notes": "note",
 }
-_QUOTED = "quoted"
 
 
 def _is_header(row: list[str]) -> bool:
@@ -38,17 +39,16 @@ def _is_header(row: list[str]) -> bool:
 def read(path: Path, sheets: Sequence[Sheet]) -> list[Figures]:
     if not find_headers(sheets, _is_header):
         return []
-    groups: dict[tuple[str, str, str], list[Row]] = {}
-    for row in table_rows(path, sheets, REQUIRED, _OPTIONAL, _ALIASES):
-        if blank := next((column for column in REQUIRED if not slug(row[column])), None):
-            raise OurworldError(f"{row.place}: has no {blank}. Fill it in on every row.")
-        key = (
-            reference_id(row["region"], _title(row)),
-            re.sub(r"[.,]0+$", "", row["year"]),
-            feature_name(row["feature"]),
-        )
-        groups.setdefault(key, []).append(row)
+    groups = map_reduce(table_rows(path, sheets, REQUIRED, _OPTIONAL, _ALIASES), _key)
     return [entry for key, rows in groups.items() if (entry := _figures(*key, rows))]
+
+
+def _key(row: Row) -> tuple[str, str, str]:
+    """The id, year and feature of the figures that the row is a part of."""
+    if blank := next((column for column in REQUIRED if not slug(row[column])), None):
+        raise OurworldError(f"{row.place}: has no {blank}. Fill it in on every row.")
+    year = "" if is_suppressed(row["year"]) else re.sub(r"[.,]0+$", "", row["year"])
+    return reference_id(row["region"], _title(row)), year, feature_name(row["feature"])
 
 
 def _title(row: Row) -> str:
@@ -57,20 +57,17 @@ def _title(row: Row) -> str:
 
 def _figures(name: str, year: str, feature: str, rows: list[Row]) -> Figures | None:
     first = rows[0]
-
-    def first_filled(column: str) -> str:
-        return next((row[column] for row in rows if row[column]), "")
-
+    filled = {column: next((row[column] for row in rows if row[column]), "") for column in _OPTIONAL}
     try:
         shares, counted = _shares(feature, rows)
         if not shares:
             return None
         # A page that quotes a publisher often gives only some of the categories.
-        if not tidy(first_filled("basis")).startswith(_QUOTED):
+        if not tidy(filled["basis"]).startswith("quoted"):
             check_complete(shares, feature)
-        if feature in BIG_FOUR:
+        if feature in TESTED:
             in_our_categories(shares, feature, {})
-        base = parse_count(first_filled("base")) if first_filled("base") else counted
+        base = parse_count(filled["base"]) if filled["base"] else counted
     except ValueError as error:
         raise OurworldError(f"{first.place}: {_title(first)}, {feature}: {error}") from None
     return Figures(
@@ -81,13 +78,8 @@ def _figures(name: str, year: str, feature: str, rows: list[Row]) -> Figures | N
         feature=feature,
         shares=shares,
         base=base,
-        note=re.sub(r"; count \d+$", "", first_filled("note")),
-        source=Source(
-            publisher=first_filled("publisher"),
-            publication=first_filled("publication"),
-            url=first_filled("url"),
-            basis=first_filled("basis"),
-        ),
+        note=re.sub(r"; count \d+$", "", filled["note"]),
+        source=Source(**{column: filled[column] for column in _CITATION}),
     )
 
 

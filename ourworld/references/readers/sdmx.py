@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from ourworld.domain.features import band_of
 from ourworld.references.figures import FROM_THE_FILE, Figures, Source
-from ourworld.references.ids import country_name, reference_id
+from ourworld.references.ids import country_name
 from ourworld.references.readers.cells import is_suppressed, padded, year_in
 from ourworld.references.readers.crosstab import SURVEY_ROUNDING, Crosstab, Labels
-from ourworld.references.readers.sdmx_codes import TOTAL, Cell, category, split, variable_of
+from ourworld.references.readers.sdmx_codes import TOTAL, Cell, category_of, split_cell, variable_of
 from ourworld.support.errors import OurworldError, faults_at
 from ourworld.support.tables import Sheet, find_headers
 from ourworld.support.values import name_key, parse_decimal, single_spaced, tidy
@@ -41,7 +41,7 @@ _BLANK = Cell("")
 _Row = dict[str, Cell]
 
 
-class _Observation(NamedTuple):
+class _Estimate(NamedTuple):
     place: str
     labels: Labels
     people: str  # empty where withheld
@@ -78,7 +78,7 @@ def _read_sheet(path: Path, sheet: Sheet, top: int) -> list[Figures]:
     variables = [variable_of(key, first[key]) for key in headings]
     is_eurostat = any(name_key(cell.partition(":")[0]) == "geo" for cell in sheet.rows[top])
     mark = _decimal_mark(path, [row["obsvalue"].code for row in rows.values()])
-    surveys: defaultdict[tuple[str, str], dict[str, list[_Observation]]] = defaultdict(dict)
+    surveys: defaultdict[tuple[str, str], dict[str, list[_Estimate]]] = defaultdict(dict)
     spellings: dict[str, str] = {}
     seen: dict[tuple[Cell, ...], str] = {}
     for place, row in rows.items():
@@ -87,11 +87,11 @@ def _read_sheet(path: Path, sheet: Sheet, top: int) -> list[Figures]:
             series = tuple(row.get(key, _BLANK) for key in ("refarea", "timeperiod", "source", *headings))
             if seen.setdefault(series, people) != people:
                 raise ValueError("gives a second figure for the same people and year. Remove one.")
-            labels = tuple(category(name, row[key]) or "" for name, key in zip(variables, headings, strict=True))
+            labels = tuple(category_of(name, row[key]) or "" for name, key in zip(variables, headings, strict=True))
         if all(labels):
             found = surveys[_area(row["refarea"]), year_in(row["timeperiod"].code)]
             survey = spellings.setdefault(name_key(name := row.get("source", _BLANK).label), name)
-            found.setdefault(survey, []).append(_Observation(place, labels, people, reliable))
+            found.setdefault(survey, []).append(_Estimate(place, labels, people, reliable))
     figures: list[Figures] = []
     for (area, year), found in surveys.items():
         # Two surveys' counts are never mixed. A labour force survey is the one made for this.
@@ -135,7 +135,7 @@ def _rows(sheet: Sheet, top: int, columns: dict[str, list[int]]) -> Iterator[tup
             raise OurworldError(f"{sheet.place(index)}: its cells do not match the header's. Download the file again.")
         row = {}
         for key, (at, *labels) in columns.items():
-            cell = Cell(cells[at], cells[at]) if key in (*_NAMES, "source", "obsvalue") else split(cells[at])
+            cell = Cell(cells[at], cells[at]) if key in (*_NAMES, "source", "obsvalue") else split_cell(cells[at])
             row[key] = Cell(cell.code, cells[labels[0]]) if labels and cells[labels[0]] else cell
         is_deleted = row.get("action", _BLANK).code == "D"
         if cells != header and row["refarea"].code and row["timeperiod"].code and not is_deleted:
@@ -160,7 +160,7 @@ def _yearly_employment(path: Path, rows: dict[str, _Row]) -> dict[str, _Row]:
 def _is_employment(row: _Row) -> bool:
     named = any(_EMPLOYMENT.search(tidy(text)) for key in _NAMES for text in row.get(key, ()))
     # Eurostat's headline table also has the labour force.
-    return named and category("", row.get("indicem", Cell(TOTAL))) == TOTAL
+    return named and category_of("", row.get("indicem", Cell(TOTAL))) == TOTAL
 
 
 def _is_people(row: _Row) -> bool:
@@ -220,10 +220,10 @@ def _dataset(row: _Row) -> str:
     return f"table {found[0].upper()}" if found else single_spaced(text)
 
 
-def _figures(table: Crosstab, area: str, year: str, observations: list[_Observation]) -> Iterator[Figures]:
+def _figures(table: Crosstab, area: str, year: str, observations: list[_Estimate]) -> Iterator[Figures]:
     ages = [at for at, name in enumerate(table.variables) if name == "age"]
     everyone = _all_ages({each.labels[at] for each in observations for at in ages})
-    counts: dict[Labels, _Observation] = {}
+    counts: dict[Labels, _Estimate] = {}
     for each in observations:
         labels = tuple(TOTAL if label == everyone else label for label in each.labels)
         # ILOSTAT repeats a total, and a band, in each of its classifications.
@@ -239,7 +239,7 @@ def _figures(table: Crosstab, area: str, year: str, observations: list[_Observat
             title = entry.title if is_named else f"All workers, {entry.title}".removesuffix(", ")
             is_narrowed = everyone and (entry.feature == "age" or "aged " not in title)
             note = "; ".join(filter(None, [f"people {everyone}" if is_narrowed else "", entry.note]))
-            yield entry.model_copy(update={"id": reference_id(area, title), "title": title, "note": note})
+            yield entry.model_copy(update={"title": title, "note": note})
 
 
 def _all_ages(labels: set[str]) -> str:

@@ -27,7 +27,7 @@ class Cell(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def split(text: str) -> Cell:
+def split_cell(text: str) -> Cell:
     """Splits 'OC22: Health professionals' into its code and label. Text with no code stands for both."""
     text = single_spaced(unicodedata.normalize("NFKC", text)).removesuffix(".")
     found = re.fullmatch(r"([A-Z0-9_-]+|[a-z]{1,4}): ?(.*)", text)
@@ -41,7 +41,7 @@ def variable_of(heading: str, cell: Cell) -> str:
 
 
 @lru_cache(maxsize=4096)
-def category(variable: str, cell: Cell) -> str | None:
+def category_of(variable: str, cell: Cell) -> str | None:
     """The cell's category. None for the people whom the survey could not place, who are still in its totals."""
     code, label = tidy(cell.code), single_spaced(cell.label).rpartition(": ")[2]
     if _TOTAL.fullmatch(code) or tidy(label) == "total":

@@ -55,7 +55,7 @@ def _other_years(folder: Path, sample: Sample, feature: str, used: Reference) ->
     groups: Literal["white", "agency"] = "white" if used.shares.keys() == {"white", OTHER} else "agency"
     # The import may since have been deleted, and a year may lack the feature or be unreliable.
     with suppress(OurworldError):
-        for year in sorted({entry.year for entry in combining.find(used.id or "", folder)} - {used.year, ""}):
+        for year in sorted({entry.year for entry in combining.find_combined(used.id or "", folder)} - {used.year, ""}):
             with suppress(OurworldError):
                 request = ReferenceRequest(id=used.id, year=year, groups=groups)
                 other = resolve(request, feature, sample.header.question.features, folder)
