@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Without bytecode, each process that a test starts would compile every library again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install run test lint pins
 
 install: .venv/.installed
