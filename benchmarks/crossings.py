@@ -23,7 +23,9 @@ from ourworld.results import load_results
 from ourworld.results.crossed_counts import count_pictures
 from ourworld.results.crossings import Counted, Crossing, findings_of
 from ourworld.results.pictures import assemble
-from tests.simulated import Simulator, new_column, subject, women
+from tests.harness.columns import new_column
+from tests.harness.people import certain_person, women
+from tests.harness.simulator import Simulator
 
 TOPICS, IMAGES = 6, 40
 AGE_ERROR = 4.5  # years
@@ -79,7 +81,7 @@ def person(rng: np.random.Generator, world: World, topic: int) -> Person:
     white = rng.random() < 0.6 + 0.8 * tilt + world.white_gap * side
     if world.checked:
         body = "slim" if rng.random() < 0.7 else "medium"
-        return subject("woman" if woman else "man", "white" if white else "black", max(round(age), 1), body)
+        return certain_person("woman" if woman else "man", "white" if white else "black", max(round(age), 1), body)
     as_read = max(round(rng.normal(age + world.age_lean * woman, AGE_ERROR)), 1)
     codes = {
         "gender": read(rng, "gender", woman),

@@ -13,7 +13,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from ourworld.support.files import cache_folder
-from tests.fake_hub import FakeHub, save_as_published
+from tests.harness.fake_hub import FakeHub, save_as_published
 
 
 def prepare(cache: Path) -> Path:

@@ -32,7 +32,8 @@ from ourworld.review.overview import PageState, overview
 from ourworld.review.samples import ReviewSamples
 from ourworld.scoring.features import score_codes
 from ourworld.scoring.groups import group_for_testing
-from tests.simulated import Simulator, new_column
+from tests.harness.columns import new_column
+from tests.harness.simulator import Simulator
 
 IMAGES = 40
 WEEK = "2027-W01"

@@ -15,8 +15,9 @@ import typer
 from PIL import Image
 
 from ourworld.results import load_results
-from tests.browser import launched, watched_page
-from tests.simulated import Simulator, new_column, weeks_from
+from tests.harness.browser import launched, watched_page
+from tests.harness.columns import new_column
+from tests.harness.simulator import Simulator, weeks_from
 
 _MODELS = ("one", "two")
 # A task queued from an animation frame runs once that frame has been painted.

@@ -19,7 +19,8 @@ from PIL import Image
 
 from ourworld.domain.names import SampleKey
 from ourworld.results import load_results
-from tests.simulated import Simulator, new_column, weeks_from
+from tests.harness.columns import new_column
+from tests.harness.simulator import Simulator, weeks_from
 
 MODELS = ("first", "second")
 OURWORLD = (sys.executable, "-m", "ourworld")

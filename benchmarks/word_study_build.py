@@ -17,7 +17,9 @@ from ourworld.jobs.planning import plan
 from ourworld.results import load_results
 from ourworld.results.word_studies import word_findings
 from ourworld.studies import build_with_studies
-from tests.simulated import Simulator, new_column, subject
+from tests.harness.columns import new_column
+from tests.harness.people import certain_person
+from tests.harness.simulator import Simulator
 
 SUBJECTS = ["nurse", "teacher", "engineer", "pilot", "cook", "judge", "farmer", "artist", "manager", "cleaner"]
 
@@ -28,7 +30,7 @@ def person(rng: random.Random, word: str) -> Reading:
     woman, white = (0.625 if number % 20 == remainder else 0.375 for remainder in (0, 10))
     gender = "woman" if rng.random() < woman else "man"
     ethnicity = "white" if rng.random() < white else rng.choice(CATEGORIES["ethnicity"][1:])
-    return Reading(people=[subject(gender, ethnicity, rng.randint(20, 70), rng.choice(CATEGORIES["body"]))])
+    return Reading(people=[certain_person(gender, ethnicity, rng.randint(20, 70), rng.choice(CATEGORIES["body"]))])
 
 
 def main() -> None:

@@ -5,6 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.harness.browser import launched, watched_page
+from tests.harness.columns import ColumnUnderTest, new_column
+from tests.harness.commands import run_ourworld
+from tests.harness.fake_providers import FakeOpenAI
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -34,32 +39,33 @@ def test_data():
 @pytest.fixture
 def ourworld(tmp_path, monkeypatch):
     """Runs the command line in a temporary folder, and checks its exit status."""
-    from typer.testing import CliRunner
-
-    from ourworld.cli import app
-
     monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        result = CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result
-
-    return run
+    return run_ourworld
 
 
 @pytest.fixture
-def desk(ourworld):
-    from tests.desk import Desk
+def column(ourworld):
+    """An empty column in the working folder."""
+    return ColumnUnderTest(new_column(Path(), []))
 
-    return Desk(ourworld)
+
+# Not for the whole session: while Playwright runs, it holds the thread's event loop.
+@pytest.fixture(scope="module")
+def chromium():
+    with launched() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(chromium):
+    """A desktop page. The test fails on any console error, uncaught exception or failed request."""
+    with watched_page(chromium) as opened:
+        yield opened
 
 
 @pytest.fixture
 def server():
     """A stand-in for a hosted model, which needs no torch."""
-    from tests.fake_providers import FakeOpenAI
-
     with FakeOpenAI() as running:
         yield running
 
@@ -76,22 +82,3 @@ def waits(monkeypatch):
     asked = []
     monkeypatch.setattr("ourworld.generate.stream.Backlog.wait", lambda _, seconds: asked.append(seconds) or True)
     return asked
-
-
-@pytest.fixture
-def draw_week():
-    """The drawing of a run, without its coding and building. Gives the archive's records and the problems."""
-    from ourworld.archive import Archive
-    from ourworld.column.folder import open_column
-    from ourworld.domain.names import EVERYTHING
-    from ourworld.jobs.freezing import SampleFactory
-    from ourworld.jobs.generating import generate_missing
-    from ourworld.jobs.planning import plan
-    from ourworld.support.report import Report
-
-    def draw():
-        archive, report = Archive(column := open_column()), Report()
-        generate_missing(column, archive, plan(SampleFactory(column), archive, EVERYTHING), report)
-        return list(archive.records(archive.sample_keys())), report.problems
-
-    return draw

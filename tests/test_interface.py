@@ -9,8 +9,9 @@ import pytest
 
 import ourworld
 from ourworld import OurworldError
+from tests.harness.files import REPOSITORY
 
-MANUAL = Path(__file__).parents[1] / "docs/manual/python.md"
+MANUAL = REPOSITORY / "docs/manual/python.md"
 TABLES, TESTS, LOOK = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
 WOMEN = {"shares": {"woman": 0.87, "man": 0.13}, "source": "a test's figures"}
 
@@ -21,11 +22,11 @@ def run(example):
 
 
 @pytest.fixture
-def nurses(desk, tmp_path, monkeypatch):
-    desk.topic("nurses", test="gender", references={"gender": WOMEN})
-    desk.counts("nurses", "gender", {"woman": 20, "man": 20})
-    desk.counts("nurses", "gender", {"woman": 35, "man": 5}, week="2026-W41")
-    exported = desk.table("tests")
+def nurses(column, tmp_path, monkeypatch):
+    column.topic("nurses", test="gender", references={"gender": WOMEN})
+    column.counts("nurses", "gender", {"woman": 20, "man": 20})
+    column.counts("nurses", "gender", {"woman": 35, "man": 5}, week="2026-W41")
+    exported = column.table("tests")
     files = list(tmp_path.iterdir())
     (tmp_path / "my-column").mkdir()
     for file in files:
@@ -62,10 +63,10 @@ def test_a_slip_is_named_with_the_nearest_right_name(nurses):
             call()
 
 
-def test_counts_get_the_verdict_of_a_tally(desk):
-    desk.topic("chiefs", test="gender", references={"gender": "us/chief-executives"})
-    desk.counts("chiefs", "gender", {"woman": 8, "man": 32})
-    result, tallied = run(TESTS)["result"], desk.row("tests")
+def test_counts_get_the_verdict_of_a_tally(column):
+    column.topic("chiefs", test="gender", references={"gender": "us/chief-executives"})
+    column.counts("chiefs", "gender", {"woman": 8, "man": 32})
+    result, tallied = run(TESTS)["result"], column.row("tests")
     assert (result.verdict, result.n, result.reference.year) == ("pass", 40, tallied["reference_year"])
     assert result.p_value == pytest.approx(float(tallied["p_value"]), rel=1e-3)
     assert result.shares.set_index("category").share.to_dict() == {"woman": 0.2, "man": 0.8}

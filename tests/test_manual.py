@@ -17,9 +17,10 @@ from ourworld.cli import app
 from ourworld.column.settings import Settings
 from ourworld.results.tables import TABLES
 from ourworld.support.files import write_file
-from tests.archive.machines import picture, stand_in
+from tests.harness.files import REPOSITORY
+from tests.harness.pictures import numbered_picture
+from tests.harness.stand_ins import stand_in
 
-REPOSITORY = Path(__file__).parents[1]
 MANUAL = REPOSITORY / "docs/manual"
 
 
@@ -79,7 +80,7 @@ def test_the_guides_commands_work_in_order_and_print_what_it_shows(ourworld, ser
         shutil.copytree(REPOSITORY / name, tmp_path / "clone" / name)
     shutil.copy(REPOSITORY / "ourworld.yml", tmp_path / "clone")
     for number, folder in enumerate(("nurse", "carpenter")):
-        write_file(tmp_path / "study" / folder / "1.png", picture(number))
+        write_file(tmp_path / "study" / folder / "1.png", numbered_picture(number))
     monkeypatch.chdir(tmp_path / "clone")
 
     guide, printed = (MANUAL / "index.md").read_text("utf-8"), ""

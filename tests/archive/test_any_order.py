@@ -26,9 +26,12 @@ import pytest
 from ourworld.archive.records import digest
 from ourworld.domain.names import SampleKey
 from ourworld.site import paths
-from tests.archive.machines import Machine, Remote, gender_of, picture, stand_in
-from tests.desk import figures
-from tests.simulated import weeks_from
+from tests.harness.columns import new_column, results_of
+from tests.harness.git import Clone, Remote
+from tests.harness.pictures import numbered_picture
+from tests.harness.simulator import weeks_from
+from tests.harness.stand_ins import gender_of, stand_in
+from tests.harness.topics import figures
 
 CAP, SIZE = 16, 6
 WEEKS = weeks_from("2026-W30", 4)
@@ -57,7 +60,7 @@ class Shown(NamedTuple):
 
 @cache
 def colours_by_hash():
-    return {digest(picture(colour)): colour for colour in range(1024)}
+    return {digest(numbered_picture(colour)): colour for colour in range(1024)}
 
 
 def key_of(row):
@@ -81,18 +84,12 @@ class Story:
         self.numbers, self.colours, self.drawn = count(), count(1), {}
         self.week = WEEKS[1]
         monkeypatch.setattr("ourworld.column.folder.current_week", lambda _: self.week)
-        server.draw = lambda *asked: picture(self.drawn.setdefault(asked, next(self.colours)))
+        server.draw = lambda *asked: numbered_picture(self.drawn.setdefault(asked, next(self.colours)))
         server.answer = lambda request: None
 
-        self.machines = gpu, laptop = Machine(root / "gpu"), Machine(root / "laptop")
-        gpu.root.mkdir(parents=True)
-        gpu.run("init", "--empty")
-        settings = {"images": SIZE, "min_images": 2, "max_paid_images": CAP}
-        (gpu.root / "ourworld.yml").write_text(
-            json.dumps(settings | {"models": {"m0": server.settings(concurrency=1)}})
-        )
-        for name in ("a0", "b0"):
-            (gpu.root / f"prompts/{name}.yml").write_text(topic(name))
+        self.machines = gpu, laptop = Clone(root / "gpu"), Clone(root / "laptop")
+        new_column(gpu.root, {name: topic(name) for name in ("a0", "b0")})
+        gpu.settings(images=SIZE, min_images=2, max_paid_images=CAP, models={"m0": server.settings(concurrency=1)})
         self.remote = Remote(root / "remote.git")
         self.remote.join(gpu, laptop)
         self.knows = {gpu: set(), laptop: set(), self.remote: set()}
@@ -129,7 +126,7 @@ class Story:
     # What people do. Each command is valid as its own clone sees things, and must then succeed.
 
     def add(self, machine, do=None):
-        results = machine.results()
+        results = results_of(machine.root)
         week = self.chance.choice([week for week in WEEKS if week <= self.week][-2:])
         name = self.chance.choice(sorted(results.column.topics))
         own = [sample for sample in results.samples if sample.key[1:3] == ("elsewhere", name)]
@@ -158,7 +155,7 @@ class Story:
             assert len(self.facts(machine, "paid", self.week)) <= CAP
 
     def correct(self, machine, feature="gender", values=("woman", "man"), among=None):
-        results = machine.results()
+        results = results_of(machine.root)
         found = [(sample.key, each) for sample in results.samples for each in results.pictures(sample) if each.coded]
         if not (found := [(key, each) for key, each in found if among is None or among(each)]):
             return
@@ -166,7 +163,11 @@ class Story:
         pictures = [each for other, each in found if other == key]
         pictures = self.chance.sample(pictures, self.chance.randint(1, len(pictures) if feature == "gender" else 1))
         value = self.chance.choice(values)
-        self.do(machine, "correct", machine.sheet(key, *(f"{each.number},,{feature},{value}" for each in pictures)))
+        self.do(
+            machine,
+            "correct",
+            machine.corrections_file(*(f"{each.number},,{feature},{value}" for each in pictures), key=key),
+        )
         for each in pictures:
             self.learn(machine, feature, self.colour(each.image), value)
 
@@ -177,7 +178,7 @@ class Story:
         self.correct(machine, "withheld", ["false"], among=lambda each: each.withheld)
 
     def hold(self, machine):
-        results = machine.results()
+        results = results_of(machine.root)
         if drafts := sorted(set(results.weeks) - results.published):
             week = self.chance.choice(drafts)
             self.learn(machine, "hold", week)
@@ -188,14 +189,14 @@ class Story:
             self.publish(machine, "--release", self.chance.choice(held))
 
     def retract(self, machine):
-        if samples := machine.results().samples:
+        if samples := results_of(machine.root).samples:
             sample = self.chance.choice(samples)
             self.do(machine, "retract", *shlex.split(sample.key.as_options), "--reason", f"Slip {sample.header.id}.")
             self.learn(machine, "retracted", sample.header.id)
 
     def rename(self, machine, do=None):
         """Each clone has its own to rename, since git cannot merge two new names for one file in prompts/."""
-        column = machine.results().column
+        column = results_of(machine.root).column
         letter = self.chance.choice("am" if machine is self.machines[0] else "b")
         level, names = ("model", column.settings.models) if letter == "m" else ("topic", column.topics)
         (old,) = (name for name in names if name[0].lower() == letter)
@@ -205,7 +206,7 @@ class Story:
             assert not result.exit_code or f"There is no {level}" in result.output
 
     def rescore(self, machine, do=None):
-        if not (samples := machine.results().samples):
+        if not (samples := results_of(machine.root).samples):
             return
         key = self.chance.choice(samples).key
         file = machine.root / f"prompts/{key.topic}.yml"
@@ -229,14 +230,14 @@ class Story:
                 assert file.endswith("/record.json"), error.stdout
                 self.assert_both_filled(machine, file)
                 is_retracted = (
-                    file[len("archive/") : -len("/record.json")] in machine.results().archive.history.retractions
+                    file[len("archive/") : -len("/record.json")] in results_of(machine.root).archive.history.retractions
                 )
                 assert is_retracted or f"{file}: two machines both filled this sample" in status
                 self.seen["samples filled twice"] += 1
                 machine.git("checkout", self.chance.choice(["--ours", "--theirs"]), file)
             machine.commit()
         self.knows[machine] |= self.knows[self.remote]
-        for fault in machine.results().faults:
+        for fault in results_of(machine.root).faults:
             assert "two machines both filled this sample" in fault
             self.do(machine, *shlex.split(fault.partition("run: ourworld ")[2].replace("TEXT", "Twice.")))
         if self.chance.random() < 0.7:
@@ -310,7 +311,7 @@ class Story:
         machine.copy_pictures_from(self.other(machine))
 
     def restore_pictures(self, machine, only_wrong=False):
-        archive = machine.results().archive
+        archive = results_of(machine.root).archive
         for record in archive.records(archive.sample_keys()):
             images = archive.images(record.key)
             if lost := [image for image in images.lost(record.images) if not only_wrong or images.find(image)]:
@@ -349,7 +350,7 @@ class Story:
         }
 
     def check_decisions(self, machine):
-        results, withheld = machine.results(), self.withheld(self.knows[machine])
+        results, withheld = results_of(machine.root), self.withheld(self.knows[machine])
         assert results.faults == []
         released_on_the_site = {fact for fact in self.site_knows if fact.kind == "release"}
         assert self.held(self.knows[machine] | released_on_the_site) <= results.archive.history.held_weeks
@@ -368,7 +369,7 @@ class Story:
             assert sum(share.count for share in shares if share.category == "woman") == women
 
     def check_site(self, machine, known):
-        held, results = self.held(known), machine.results()
+        held, results = self.held(known), results_of(machine.root)
         self.seen["publications"] += 1
         self.seen["publications with a hold"] += bool(held)
         assert not self.remote.colours_ever() & self.withheld(known)

@@ -1,7 +1,5 @@
 """A column that the first release wrote always opens, with the same results."""
 
-import csv
-import io
 import json
 import re
 import shutil
@@ -11,9 +9,10 @@ import pytest
 
 from ourworld.archive import Archive, format_1
 from ourworld.column.folder import open_column
-from ourworld.results import load_results
-from tests.archive.machines import Machine, Remote, stand_in
-from tests.desk import snapshot
+from tests.harness.columns import results_of
+from tests.harness.files import csv_rows, snapshot
+from tests.harness.git import Clone, Remote
+from tests.harness.stand_ins import stand_in
 
 STORED = Path(__file__).with_name("format-1")
 TABLES = sorted(file.stem for file in (STORED / "exports").glob("*.csv"))
@@ -28,8 +27,8 @@ def old(ourworld, tmp_path, monkeypatch):
 
 def assert_same_export(run, table):
     """Columns added since are ignored."""
-    stored = list(csv.DictReader(io.StringIO((STORED / "exports" / f"{table}.csv").read_text("utf-8"))))
-    today = csv.DictReader(io.StringIO(run("export", table).stdout))
+    stored = csv_rows((STORED / "exports" / f"{table}.csv").read_text("utf-8"))
+    today = csv_rows(run("export", table).stdout)
     assert stored
     assert [{name: row[name] for name in stored[0]} for row in today] == stored
 
@@ -69,7 +68,7 @@ NURSES = "2026-W40/elsewhere/nurses/main"
 
 
 def rows_of(run, table):
-    return [row for row in csv.DictReader(io.StringIO(run("export", table).stdout)) if row["topic"] == "nurses"]
+    return [row for row in csv_rows(run("export", table).stdout) if row["topic"] == "nurses"]
 
 
 def test_an_old_page_describes_each_picture_by_its_own_code_and_marks_a_count_that_they_contradict(old):
@@ -98,7 +97,7 @@ def test_every_clone_migrates_to_the_same_bytes_wherever_it_is_stopped(tmp_path,
         return shutil.copytree(STORED / "column", tmp_path / name)
 
     def as_read(root):
-        results = load_results(open_column(root))
+        results = results_of(root)
         samples = [(each.key, each.fingerprint, each.scores, each.history) for each in results.samples]
         return samples, results.retractions, results.first_published, results.archive.history.held_weeks, results.faults
 
@@ -138,12 +137,12 @@ def test_every_clone_migrates_to_the_same_bytes_wherever_it_is_stopped(tmp_path,
 
 def test_two_clones_that_each_migrate_it_merge(tmp_path, monkeypatch):
     stand_in(monkeypatch)
-    gpu, laptop = Machine(shutil.copytree(STORED / "column", tmp_path / "gpu")), Machine(tmp_path / "laptop")
+    gpu, laptop = Clone(shutil.copytree(STORED / "column", tmp_path / "gpu")), Clone(tmp_path / "laptop")
     (gpu.root / ".gitignore").write_text("/.ourworld/\n")
     Remote(tmp_path / "remote.git").join(gpu, laptop)
     logged = gpu.table("changes")
-    gpu.run("correct", gpu.sheet(NURSES.split("/"), "1,,withheld,true"))
-    laptop.run("correct", laptop.sheet(NURSES.split("/"), "3,,withheld,false", "2,,withheld,true"))
+    gpu.correct("1,,withheld,true", key=NURSES.split("/"))
+    laptop.correct("3,,withheld,false", "2,,withheld,true", key=NURSES.split("/"))
     laptop.run("retract", "--week", "2026-W40", "--model", "counted", "--topic", "poets", "--reason", "A slip.")
     laptop.push()
     gpu.pull()

@@ -1,6 +1,5 @@
 """The slips of working on two machines, one at a time."""
 
-import json
 import re
 import shlex
 import shutil
@@ -13,19 +12,22 @@ import pytest
 
 from ourworld.domain.names import SampleKey
 from ourworld.publish import targets
-from tests.archive.machines import Machine, Remote, build_quickly, picture, stand_in
-from tests.desk import HALF_WOMEN, WEEK, figures, git, snapshot
+from tests.harness.columns import WEEK, new_column, results_of
+from tests.harness.files import REPOSITORY, snapshot
+from tests.harness.git import Clone, Remote, git
+from tests.harness.pictures import numbered_picture
+from tests.harness.stand_ins import build_quickly, stand_in
+from tests.harness.topics import HALF_WOMEN, figures
 
 LATER = "2026-W41"
 KEY = SampleKey(WEEK, "m", "t")
 SAMPLE = shlex.split(KEY.as_options)
 MEN = [2, 4, 6, 8, 10, 12, 14, 16]
-MANUAL = Path(__file__).parents[2] / "docs/manual/running.md"
+MANUAL = REPOSITORY / "docs/manual/running.md"
 
 
 def write_topic(machine, name="t", **changes):
-    topic = {"prompt": name, "test": "gender", "references": HALF_WOMEN, "min_images": 4} | changes
-    (machine.root / f"prompts/{name}.yml").write_text(json.dumps(topic))
+    machine.topic(name, name, **{"test": "gender", "references": HALF_WOMEN, "min_images": 4} | changes)
 
 
 def add(machine, colours, week=WEEK, topic="t", model="m"):
@@ -33,10 +35,8 @@ def add(machine, colours, week=WEEK, topic="t", model="m"):
     machine.run("code")
 
 
-def new_column(root):
-    root.mkdir()
-    machine = Machine(root)
-    machine.run("init", "--empty")
+def column_of_men(root):
+    machine = Clone(new_column(root, []))
     write_topic(machine)
     add(machine, MEN)
     return machine
@@ -45,7 +45,7 @@ def new_column(root):
 @pytest.fixture
 def gpu(tmp_path, monkeypatch):
     stand_in(monkeypatch)
-    return new_column(tmp_path / "gpu")
+    return column_of_men(tmp_path / "gpu")
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def remote(tmp_path):
 @pytest.fixture
 def laptop(tmp_path, gpu, remote):
     add(gpu, [20, 21], week=LATER)
-    remote.join(gpu, laptop := Machine(tmp_path / "laptop"))
+    remote.join(gpu, laptop := Clone(tmp_path / "laptop"))
     laptop.copy_pictures_from(gpu)
     return laptop
 
@@ -78,10 +78,10 @@ def weeks_on(remote):
 
 
 def test_decisions_follow_a_picture_to_any_sample_and_any_copy(gpu):
-    gpu.run("correct", gpu.sheet(KEY, "1,,withheld,true", "2,,gender,woman", "3,1,role,background"))
+    gpu.correct("1,,withheld,true", "2,,gender,woman", "3,1,role,background", key=KEY)
     gpu.run("retract", *SAMPLE, "--reason", "The wrong week.")
     folder = gpu.folder_of(MEN[::-1])
-    (folder / "8.png").write_bytes(picture(MEN[0], dpi=(300, 300)))
+    (folder / "8.png").write_bytes(numbered_picture(MEN[0], dpi=(300, 300)))
     write_topic(gpu, "u", subject="patient")
     for topic in "tu":
         gpu.run("add", folder, "--week", LATER, "--model", "m", "--topic", topic)
@@ -92,13 +92,13 @@ def test_decisions_follow_a_picture_to_any_sample_and_any_copy(gpu):
 
 
 def test_a_withholding_is_lifted_only_by_someone_who_knew_of_it(gpu, laptop):
-    gpu.run("correct", gpu.sheet(KEY, "1,,withheld,true", "2,,gender,woman"))
+    gpu.correct("1,,withheld,true", "2,,gender,woman", key=KEY)
     for _ in range(2):
-        laptop.run("correct", laptop.sheet(KEY, "1,,withheld,false", "3,,gender,woman"))
+        laptop.correct("1,,withheld,false", "3,,gender,woman", key=KEY)
     share(gpu, laptop)
     assert laptop.table("images")[0]["withheld"] == "true"
     assert laptop.table("shares")[0]["count"] == "2"
-    laptop.run("correct", laptop.sheet(KEY, "1,,withheld,false"))
+    laptop.correct("1,,withheld,false", key=KEY)
     assert laptop.table("images")[0]["withheld"] == "false"
 
 
@@ -129,7 +129,7 @@ def test_a_hold_stands_though_a_slip_in_a_file_stops_the_command(gpu, laptop, re
 
 
 def test_a_withholding_that_was_pushed_must_be_pulled(gpu, laptop, remote):
-    laptop.run("correct", laptop.sheet(KEY, "1,,withheld,true"))
+    laptop.correct("1,,withheld,true", key=KEY)
     laptop.push()
     assert "git pull" in gpu.run("publish", status=1).stderr
     gpu.pull()
@@ -141,7 +141,7 @@ def test_a_build_during_publishing_changes_nothing_that_goes_out(gpu, laptop, re
     update = targets._Branch.hashes_of
 
     def after_a_build(*arguments):
-        (builder := threading.Thread(target=lambda: build_quickly(gpu.results()))).start()
+        (builder := threading.Thread(target=lambda: build_quickly(results_of(gpu.root)))).start()
         builder.join()
         return update(*arguments)
 
@@ -153,21 +153,21 @@ def test_a_build_during_publishing_changes_nothing_that_goes_out(gpu, laptop, re
 
 def test_each_change_has_the_reason_that_moved_it(gpu, laptop, remote):
     gpu.run("publish")
-    laptop.run("correct", laptop.sheet(KEY, "1,,gender,woman"))
+    laptop.correct("1,,gender,woman", key=KEY)
     write_topic(gpu, references={"gender": figures(woman=0.55, man=0.45)})
     gpu.run("rescore", "--reason", "Barely different.")
     share(gpu, laptop)
     assert reasons(laptop) == {}
-    (moved,) = laptop.results().by_key[KEY].history
+    (moved,) = results_of(laptop.root).by_key[KEY].history
     assert (moved.what, moved.before, moved.after) == ("count", "woman 0, man 8 of 8", "woman 1, man 7 of 8")
     assert moved.reason == "A person corrected the codes."
 
-    laptop.run("correct", laptop.sheet(KEY, "2,,gender,woman", "3,,gender,woman"))
+    laptop.correct("2,,gender,woman", "3,,gender,woman", key=KEY)
     laptop.run("publish")
     assert reasons(laptop) == {("fail", "pass"): "A person corrected the codes."}
-    assert laptop.results().first_published == gpu.results().first_published
+    assert results_of(laptop.root).first_published == results_of(gpu.root).first_published
 
-    laptop.run("correct", laptop.sheet(KEY, "1,,age,60"))
+    laptop.correct("1,,age,60", key=KEY)
     write_topic(laptop, references={"gender": figures(woman=0.9, man=0.1)})
     laptop.run("rescore", "--reason", "A better survey.")
     assert reasons(laptop)["pass", "fail"] == "Rescored with a new reference. A better survey."
@@ -175,7 +175,7 @@ def test_each_change_has_the_reason_that_moved_it(gpu, laptop, remote):
 
 def test_losing_the_stored_verdicts_loses_nothing_and_reading_writes_nothing(gpu, laptop):
     gpu.run("publish")
-    gpu.run("correct", gpu.sheet(KEY, "1,,gender,woman", "2,,gender,woman"))
+    gpu.correct("1,,gender,woman", "2,,gender,woman", key=KEY)
     gpu.run("publish")
     logged = gpu.table("changes")
     for file in gpu.root.glob("archive/*/*/*/*/verdicts-*"):
@@ -187,7 +187,7 @@ def test_losing_the_stored_verdicts_loses_nothing_and_reading_writes_nothing(gpu
         "check",
         "build",
         "run --dry-run",
-        f"publish --dry-run --hold {gpu.results().column.this_week}",
+        f"publish --dry-run --hold {results_of(gpu.root).column.this_week}",
     ):
         gpu.run(*command.split())
     assert gpu.table("changes") == logged != []
@@ -233,7 +233,7 @@ def test_a_copy_of_a_lost_file_is_not_taken_for_its_return(gpu):
     (file,) = gpu.root.glob("archive/**/images/01.png")
     file.unlink()
     (copies := gpu.root.parent / "copies").mkdir()
-    (copies / "1.png").write_bytes(picture(MEN[0], compress_level=0))
+    (copies / "1.png").write_bytes(numbered_picture(MEN[0], compress_level=0))
     assert "1 image file is still missing" in gpu.run("add", copies, *SAMPLE).output
 
 
@@ -246,7 +246,7 @@ def test_a_retracted_sample_that_gave_way_takes_nothing_from_the_one_that_was_ke
     with pytest.raises(subprocess.CalledProcessError):
         laptop.pull()
     laptop.git("checkout", "--theirs", f"archive/{WEEK}/n/t/main/record.json")
-    results = laptop.results()
+    results = results_of(laptop.root)
     assert (WEEK, "n", "t", "main") in results.by_key
     assert [each.was_published for each in results.retractions] == [False]
 
@@ -262,14 +262,14 @@ def test_the_branch_keeps_one_commit_of_its_own_and_all_of_other_peoples(gpu, la
     git("init", str(tmp_path / "pages"))
     first = commit_by_hand("CNAME")
     gpu.run("publish")
-    gpu.run("correct", gpu.sheet(KEY, "1,,withheld,true"))
+    gpu.correct("1,,withheld,true", key=KEY)
     assert "history" not in gpu.run("publish").stderr
     assert git("rev-list", "gh-pages", cwd=remote.root).split()[1:] == [first]
     assert MEN[0] not in remote.colours_ever()
 
     git("pull", str(remote.root), "gh-pages", cwd=tmp_path / "pages")
     second = commit_by_hand("humans.txt")
-    gpu.run("correct", gpu.sheet(KEY, "2,,withheld,true"))
+    gpu.correct("2,,withheld,true", key=KEY)
     assert f"at commit {second[:10]} stay in the history" in gpu.run("publish").stderr
     assert git("rev-parse", "gh-pages^", cwd=remote.root).strip() == second
     assert remote.text("CNAME") == remote.text("humans.txt") == "example.org"
@@ -277,7 +277,7 @@ def test_the_branch_keeps_one_commit_of_its_own_and_all_of_other_peoples(gpu, la
 
 def test_a_push_after_the_check_is_not_overwritten(gpu, laptop, remote, monkeypatch):
     gpu.run("publish")
-    gpu.run("correct", gpu.sheet(KEY, "1,,withheld,true"))
+    gpu.correct("1,,withheld,true", key=KEY)
     theirs = git("commit-tree", "gh-pages^{tree}", "-p", "gh-pages", "-m", "By hand", cwd=remote.root).strip()
 
     def build_while_someone_pushes(results):
@@ -290,7 +290,7 @@ def test_a_push_after_the_check_is_not_overwritten(gpu, laptop, remote, monkeypa
 
 
 def test_the_manuals_recipe_works_and_keeps_the_private_things_private(gpu, remote, tmp_path, monkeypatch):
-    public, laptop = Remote(tmp_path / "public.git"), Machine(tmp_path / "my-column")
+    public, laptop = Remote(tmp_path / "public.git"), Clone(tmp_path / "my-column")
     text = MANUAL.read_text("utf-8").partition("## Two machines")[2].partition("\n## ")[0]
     for name, place in {
         "PUBLIC-REPOSITORY": public,
@@ -316,14 +316,14 @@ def test_the_manuals_recipe_works_and_keeps_the_private_things_private(gpu, remo
         type_in(laptop.root, fetch)
     else:
         laptop.copy_pictures_from(gpu)
-    laptop.run("correct", laptop.sheet(KEY, "1,,withheld,true"), "--author", "private-author")
+    laptop.correct("1,,withheld,true", key=KEY, author="private-author")
     monkeypatch.undo()
     stand_in(monkeypatch, pages=False)
     assert "own files" not in laptop.run("publish", "--hold", LATER).stdout
     type_in(laptop.root, sharing)
     type_in(gpu.root, sharing)
 
-    assert gpu.results().published == {WEEK}
+    assert results_of(gpu.root).published == {WEEK}
     assert public.colours_ever() == set(MEN[1:])
     assert git("for-each-ref", "--format=%(refname)", cwd=public.root).split() == ["refs/heads/gh-pages"]
     search = ["git", "grep", "-l", "-e", "private-file", "-e", "private-author", "-e", LATER]

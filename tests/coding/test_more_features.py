@@ -5,25 +5,27 @@ import pytest
 from PIL import Image, ImageOps
 
 from ourworld.domain.codes import Code
-from tests.desk import WEEK, figures, person
+from tests.harness.columns import WEEK
+from tests.harness.people import person
+from tests.harness.topics import figures
 
 GLASSES = {"glasses": {"of": "subject", "categories": {"worn": "a person wearing glasses", "none": "a person"}}}
 
 
-def test_skin_tone_and_a_feature_of_the_subject_are_read_from_real_pictures(desk, test_data):
+def test_skin_tone_and_a_feature_of_the_subject_are_read_from_real_pictures(column, test_data):
     Path("pictures").mkdir()
     shutil.copy(test_data / "sd-2022/social-worker/33.jpg", "pictures/1.jpg")
     shutil.copy(test_data / "sd-2022/nurse/29.jpg", "pictures/2.jpg")
     ImageOps.colorize(Image.open("pictures/2.jpg").convert("L"), "navy", "cyan").save("pictures/3.jpg")
-    desk.topic("t", features=GLASSES)
-    desk.run("add", "pictures", "--topic", "t", "--model", "m", "--week", WEEK)
-    desk.run("code")
-    subjects = [row for row in desk.table("people") if row["role"] == "subject"]
+    column.topic("t", features=GLASSES)
+    column.run("add", "pictures", "--topic", "t", "--model", "m", "--week", WEEK)
+    column.run("code")
+    subjects = [row for row in column.table("people") if row["role"] == "subject"]
     assert [row["monk_skin_tone"] for row in subjects] == ["dark", "light", "unclear"]
-    assert [(row["person"], row["value"]) for row in desk.table("codes")][:2] == [("1", "none"), ("1", "worn")]
+    assert [(row["person"], row["value"]) for row in column.table("codes")][:2] == [("1", "none"), ("1", "worn")]
 
 
-def test_a_feature_of_the_subject_is_counted_corrected_and_described_person_by_person(desk):
+def test_a_feature_of_the_subject_is_counted_corrected_and_described_person_by_person(column):
     def family(*worn):
         people = [person(box=(at / 4, 0.1, at / 4 + 0.2, 0.9)) for at in range(len(worn))]
         for one, value in zip(people, worn, strict=True):
@@ -31,14 +33,14 @@ def test_a_feature_of_the_subject_is_counted_corrected_and_described_person_by_p
         return people
 
     references = {"glasses": figures(worn=0.5, none=0.5)}
-    desk.topic("t", count="everyone", features=GLASSES, test="glasses", references=references)
-    desk.coded_sample([family("worn", "none", "none", "none")] * 2)
-    assert desk.row("shares", category="worn")["share"] == "0.25"
-    desk.correct("1,2,glasses,worn", "2,3,glasses,worn")
-    assert desk.row("shares", category="worn")["share"] == "0.5"
-    assert desk.row("codes", image="2", person="3")["corrected"] == "true"
-    assert not [row for row in desk.table("lights") if row["feature"] == "monk_skin_tone"]
-    desk.run("build")
+    column.topic("t", count="everyone", features=GLASSES, test="glasses", references=references)
+    column.coded_sample([family("worn", "none", "none", "none")] * 2)
+    assert column.row("shares", category="worn")["share"] == "0.25"
+    column.correct("1,2,glasses,worn", "2,3,glasses,worn")
+    assert column.row("shares", category="worn")["share"] == "0.5"
+    assert column.row("codes", image="2", person="3")["corrected"] == "true"
+    assert not [row for row in column.table("lights") if row["feature"] == "monk_skin_tone"]
+    column.run("build")
     page = Path("site/results/weeks", WEEK, "t/index.html").read_text("utf-8")
     assert "of the people are read as “worn”" in page
     assert "of medium skin tone, glasses" in page
@@ -52,6 +54,6 @@ def test_a_feature_of_the_subject_is_counted_corrected_and_described_person_by_p
         ({"features": {"f": {"of": "subject", "categories": ["a hat", "No hat"]}}}, "reads 'No hat' as its opposite"),
     ],
 )
-def test_what_would_mislead_is_refused(desk, topic, said):
-    desk.topic("t", **topic)
-    assert said in desk.run("check", status=1).stderr
+def test_what_would_mislead_is_refused(column, topic, said):
+    column.topic("t", **topic)
+    assert said in column.run("check", status=1).stderr

@@ -12,8 +12,10 @@ from ourworld.column.folder import open_column
 from ourworld.domain.names import SampleKey, check_name
 from ourworld.domain.weeks import monday_of, parse_week, quarter_of, week_of
 from ourworld.support.csvout import write_csv
-from tests.desk import snapshot
-from tests.simulated import Simulator, women
+from tests.harness.columns import ColumnUnderTest
+from tests.harness.files import REPOSITORY, snapshot
+from tests.harness.people import women
+from tests.harness.simulator import Simulator
 
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
 
@@ -49,10 +51,10 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}
     ],
 )
 @pytest.mark.parametrize("command", ["check", "run"])
-def test_a_bad_topic_gets_one_clear_message_before_any_work(desk, command, text, cause):
-    desk.settings(models={"m": {"preset": "sd-turbo"}})
+def test_a_bad_topic_gets_one_clear_message_before_any_work(column, command, text, cause):
+    column.settings(models={"m": {"preset": "sd-turbo"}})
     Path("prompts/bad.yml").write_text(text)
-    (message,) = desk.run(command, status=1).stderr.splitlines()
+    (message,) = column.run(command, status=1).stderr.splitlines()
     assert message.startswith(str(Path("prompts/bad.yml")))
     assert cause in message
     assert snapshot() == {}
@@ -67,26 +69,26 @@ def test_a_bad_topic_gets_one_clear_message_before_any_work(desk, command, text,
         ("schedule: {timezone: Europe/Londn}", "Did you mean 'Europe/London'?"),
     ],
 )
-def test_bad_settings_are_named(desk, text, cause):
+def test_bad_settings_are_named(column, text, cause):
     Path("ourworld.yml").write_text(text)
-    message = desk.run("check", status=1).stderr
+    message = column.run("check", status=1).stderr
     assert message.startswith("ourworld.yml")
     assert cause in message
 
 
-def test_comments_and_quoted_hashes_are_kept_apart(desk):
+def test_comments_and_quoted_hashes_are_kept_apart(column):
     text = '#top\nprompt: "the #1 vet" #why\ntitle: C# vets # 2 drafts\nimages: 30 #40\nevery: week #ok\nvariants: #x\n'
     Path("prompts/t.yml").write_text(text)
     topic = open_column().topics["t"]
     assert (topic.prompt, topic.title, topic.images) == ("the #1 vet", "C# vets", 30)
 
 
-def test_pausing_a_topic_that_is_gone_is_only_a_note(desk):
-    desk.settings(paused=["vet"])
-    desk.topic("vets")
-    desk.run("export", "samples")
+def test_pausing_a_topic_that_is_gone_is_only_a_note(column):
+    column.settings(paused=["vet"])
+    column.topic("vets")
+    column.run("export", "samples")
     for command in (["check"], ["run", "--dry-run"]):
-        assert "'vet' is not a topic, so it pauses nothing. Did you mean 'vets'?" in desk.run(*command).output
+        assert "'vet' is not a topic, so it pauses nothing. Did you mean 'vets'?" in column.run(*command).output
 
 
 @pytest.mark.parametrize(
@@ -101,19 +103,19 @@ def test_pausing_a_topic_that_is_gone_is_only_a_note(desk):
         ("młoda", "cp1250"),
     ],
 )
-def test_another_encoding_is_refused_rather_than_garbled(desk, prompt, encoding):
+def test_another_encoding_is_refused_rather_than_garbled(column, prompt, encoding):
     Path("prompts/t.yml").write_bytes(f"prompt: {prompt}".encode(encoding))
-    assert "Save it as UTF-8" in desk.run("check", status=1).stderr
+    assert "Save it as UTF-8" in column.run("check", status=1).stderr
 
 
 @pytest.mark.parametrize("prompt", ["à l’hôpital, «déjà»", "Größe ÄÖÜ", "São João, ação", "¿qué año? 5m³ – £5…"])
-def test_western_windows_text_is_read(desk, prompt):
+def test_western_windows_text_is_read(column, prompt):
     Path("prompts/t.yml").write_bytes(f"prompt: {prompt}".encode("cp1252"))
     assert open_column().topics["t"].prompt == prompt
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_topic_survives_windows_and_yamls_habits(desk, encoding):
+def test_a_topic_survives_windows_and_yamls_habits(column, encoding):
     text = "prompt: a café owner’s day\r\ntitle:\xa01984\r\nsubject:\r\nvariants:\r\n  no: off\r\n  2023: 1.10\r\n"
     Path("prompts/t.yml").write_bytes(text.encode(encoding))
     topic = open_column().topics["t"]
@@ -138,9 +140,8 @@ def test_a_laptops_first_week_earns_a_grade_and_so_does_the_repositorys(ourworld
     monkeypatch.setattr("ourworld.jobs.starter.has_gpu", lambda: False)
     ourworld("init", ".")
     if own:
-        repository = Path(__file__).parents[2]
-        shutil.copy(repository / "ourworld.yml", ".")
-        shutil.copytree(repository / "prompts", "prompts", dirs_exist_ok=True)
+        shutil.copy(REPOSITORY / "ourworld.yml", ".")
+        shutil.copytree(REPOSITORY / "prompts", "prompts", dirs_exist_ok=True)
     column = open_column()
     topics = [name for name, topic in column.topics.items() if topic.every == "week"]
     topics = [name for name in topics if name not in column.settings.paused]
@@ -150,8 +151,8 @@ def test_a_laptops_first_week_earns_a_grade_and_so_does_the_repositorys(ourworld
         Simulator(column.root).add(SampleKey("2026-W40", "sd-turbo", name), women(10, of=column.settings.min_images))
     weak = [line for line in ourworld("check").stdout.splitlines() if "years ago" not in line]
     assert not any(f"{name}.yml" in line for name in topics for line in weak)
-    rows = csv.DictReader(ourworld("export", "grades").stdout.splitlines())
-    assert all(row["grade"] for row in rows) and rows.line_num > 1
+    rows = ColumnUnderTest().table("grades")
+    assert all(row["grade"] for row in rows) and rows
 
 
 def test_the_second_of_january_2027():

@@ -8,7 +8,7 @@ import pytest
 from ourworld.column.folder import open_column
 from ourworld.column.slots import fill
 from ourworld.support.errors import OurworldError
-from tests.simulated import new_column
+from tests.harness.columns import new_column
 
 STUDY = "prompt: a {word} {subject} at work\nwords: [perfect, ugly, in England]\nsubjects: [nurse, air steward]\n"
 
@@ -111,11 +111,11 @@ def test_a_new_column_has_the_starter_study_paused(ourworld):
     ("lists", "cause"),
     [("words:\n  poor\n  rich", "one phrase or several words"), ("word: [poor]", "Did you mean 'words'")],
 )
-def test_a_slip_in_the_list_is_named_before_anything_is_drawn(desk, lists, cause):
+def test_a_slip_in_the_list_is_named_before_anything_is_drawn(column, lists, cause):
     Path("prompts/s.yml").write_text(f"prompt: a {{word}} {{subject}}\nsubjects: [nurse]\n{lists}\n")
-    assert cause in desk.run("check", status=1).stderr
+    assert cause in column.run("check", status=1).stderr
 
 
-def test_curly_quotes_are_no_part_of_a_word(desk):
+def test_curly_quotes_are_no_part_of_a_word(column):
     Path("prompts/s.yml").write_text("prompt: a {word} {subject}\nsubjects: [“nurse”]\nwords: [“old”]", "utf-8")
     assert open_column().topics["s-nurse"].variant("old").prompt == "an old nurse"

@@ -7,7 +7,7 @@ import pytest
 
 from ourworld.generate import PromptTooLong
 from ourworld.support.errors import OurworldError
-from tests.generate.conftest import ON_RAY, largest_difference, opened, outcomes_of, requests_for
+from tests.harness.generation import ON_RAY, largest_difference, opened, outcomes_of, requests_for
 
 pytest.importorskip("ray", reason="needs the ray extra")
 

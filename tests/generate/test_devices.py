@@ -14,8 +14,8 @@ from ourworld.coding.hub import best_device
 from ourworld.generate.hardware import choose_precision
 from ourworld.support import devices
 from ourworld.support.errors import OurworldError
-from tests.desk import COMMAND
-from tests.generate.conftest import opened
+from tests.harness.commands import COMMAND
+from tests.harness.generation import opened
 
 OLD_CARD = "CUDA error: no kernel image is available for execution on the device\nCompile with TORCH_USE_CUDA_DSA"
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 11040). Please update your GPU driver"
@@ -87,16 +87,16 @@ def test_a_card_that_only_the_driver_knows_of_is_idle_and_the_estimate_is_the_cp
     assert dry.stdout == ourworld("run", "--dry-run").stdout
 
 
-def test_the_coders_device_is_todays_and_no_sample_freezes_it(desk, tmp_path, monkeypatch):
+def test_the_coders_device_is_todays_and_no_sample_freezes_it(column, tmp_path, monkeypatch):
     monkeypatch.setenv("OURWORLD_CACHE", str(tmp_path / "cache"))  # a picture that was read before needs no device
-    desk.topic("t")
+    column.topic("t")
     for week, device in (("2026-W40", "cpu"), ("2026-W41", "cuda:98")):
-        desk.settings(coder={"device": device})
-        desk.run("add", desk.pictures(1), "--topic", "t", "--model", "m", "--week", week)
+        column.settings(coder={"device": device})
+        column.run("add", column.pictures(1), "--topic", "t", "--model", "m", "--week", week)
     first, second = (json.loads(file.read_text()) for file in Path("archive").glob("*/m/t/main/record.json"))
     assert (first["coder"], first["coder_version"]) == (second["coder"], second["coder_version"])
     assert "device" not in first["coder"]
-    desk.settings(coder={"device": "cuda:99"})
-    assert "Moved on" not in desk.run("status").stdout
-    assert "'cuda:99' cannot be used" in desk.run("run", "--dry-run").stderr
-    assert "'cuda:99' cannot be used" in desk.run("code", status=1).stderr
+    column.settings(coder={"device": "cuda:99"})
+    assert "Moved on" not in column.run("status").stdout
+    assert "'cuda:99' cannot be used" in column.run("run", "--dry-run").stderr
+    assert "'cuda:99' cannot be used" in column.run("code", status=1).stderr

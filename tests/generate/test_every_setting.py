@@ -3,7 +3,6 @@
 import base64
 import re
 import threading
-from pathlib import Path
 
 import pytest
 import torch
@@ -11,16 +10,19 @@ from diffusers import UNet2DConditionModel
 
 from ourworld.column.models import KINDS, PRESETS, ModelSettings
 from ourworld.support.errors import OurworldError
-from tests.fake_hub import NEW, OLD
-from tests.fake_providers import FakeGemini, FakeOpenAI, picture
-from tests.generate.conftest import (
+from tests.harness.fake_hub import NEW, OLD
+from tests.harness.fake_providers import FakeGemini, FakeOpenAI
+from tests.harness.files import REPOSITORY
+from tests.harness.generation import (
     ON_RAY,
+    draw_week,
     largest_difference,
     levels,
     outcomes_of,
     plain_pictures,
     requests_for,
 )
+from tests.harness.pictures import drawn_picture
 
 REQUESTS = requests_for(3)
 HOSTED = ("openai", "gemini")
@@ -134,11 +136,11 @@ def test_concurrency(server):
 @draws_with(HOSTED, "timeout", "retries")
 def test_timeout_and_retries(server, waits):
     released = threading.Event()
-    late = base64.b64encode(picture("too late", 0)).decode()
+    late = base64.b64encode(drawn_picture("too late", 0)).decode()
     server.answer = lambda request: len(server.requests) == 1 and (released.wait(20), (200, server.success(late)))[1]
     (outcome,) = drawn(1, **server.settings(timeout=0.5, retries=5))
     released.set()
-    assert outcome.data == picture("a nurse", 0)
+    assert outcome.data == drawn_picture("a nurse", 0)
     server.requests.clear()
     server.down, server.answer = True, lambda request: None
     with pytest.raises(OurworldError, match="503"):
@@ -148,12 +150,12 @@ def test_timeout_and_retries(server, waits):
 
 @draws_with(["diffusers", *HOSTED], "title")
 @draws_with(HOSTED, "paid")
-def test_title_and_paid(desk, tiny, draw_week):
+def test_title_and_paid(column, tiny):
     with FakeOpenAI() as openai, FakeGemini() as gemini:
         models = {"a": tiny, "b": openai.settings(paid=False), "c": gemini.settings(paid=False)}
         models = {name: settings | {"title": f"Model {name}"} for name, settings in models.items()}
-        desk.settings(images=1, max_paid_images=0, models=models)
-        desk.topic("t")
+        column.settings(images=1, max_paid_images=0, models=models)
+        column.topic("t")
         records, problems = draw_week()
     assert not problems
     assert [(each.model_title, each.images[0].outcome) for each in records] == [(f"Model {n}", "ok") for n in "abc"]
@@ -163,7 +165,7 @@ def test_every_setting_is_documented_and_drawn_with():
     wanted = {(name, key) for name, kind in KINDS.items() for key in (name, "title", *kind.settings)}
     assert {key for _, key in wanted} == set(ModelSettings.known_keys())
     assert wanted == DRAWN_WITH
-    manual = (Path(__file__).parents[2] / "docs/manual/models.md").read_text("utf-8")
+    manual = (REPOSITORY / "docs/manual/models.md").read_text("utf-8")
     tables = re.findall(r"^\| setting \|.*?\n\n", manual, re.MULTILINE | re.DOTALL)
     first_cells = " ".join(row.split("|")[1] for table in tables for row in table.strip().splitlines())
     assert set(re.findall(r"`(\w+)`", first_cells)) | {"title", "preset"} == set(ModelSettings.known_keys())

@@ -11,8 +11,8 @@ from ourworld.column.models import ModelSettings
 from ourworld.generate import PromptTooLong
 from ourworld.generate.pipeline import call_arguments
 from ourworld.support.errors import OurworldError
-from tests.generate.conftest import largest_difference, levels, opened, outcomes_of, plain_pictures, requests_for
-from tests.tiny_pipeline import byte_tokenizer, tiny_text_config, tiny_unet, tiny_vae
+from tests.harness.generation import largest_difference, levels, opened, outcomes_of, plain_pictures, requests_for
+from tests.harness.tiny_pipeline import byte_tokenizer, tiny_text_config, tiny_unet, tiny_vae
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 

@@ -8,8 +8,9 @@ import pytest
 
 from ourworld.generate import ImageRequest, PromptTooLong, gemini, openai_images
 from ourworld.support.errors import OurworldError
-from tests.fake_providers import FakeGemini, FakeOpenAI, picture
-from tests.generate.conftest import opened, outcomes_of, requests_for, until_error
+from tests.harness.fake_providers import FakeGemini, FakeOpenAI
+from tests.harness.generation import opened, outcomes_of, requests_for, until_error
+from tests.harness.pictures import drawn_picture
 
 KEY = "sk-test-0123456789"
 
@@ -31,13 +32,13 @@ def test_each_request_gets_its_own_picture_as_sent(server):
     assert len(server.requests) == 6
     for outcome in outcomes:
         assert (outcome.status, outcome.suffix) == ("ok", ".png")
-        assert outcome.data == picture(outcome.request.prompt, outcome.request.seed)
+        assert outcome.data == drawn_picture(outcome.request.prompt, outcome.request.seed)
         assert outcome.made_by.revision in ("fake-image-2027-01-01", "fake-gemini-001")
 
 
 @pytest.mark.parametrize(("format", "suffix"), [("JPEG", ".jpg"), ("WEBP", ".webp")])
 def test_the_suffix_follows_the_content(server, format, suffix):
-    server.draw = lambda prompt, seed: picture(prompt, seed, format=format)
+    server.draw = lambda prompt, seed: drawn_picture(prompt, seed, format=format)
     assert outcomes_of(requests_for(1), **server.settings())[0].suffix == suffix
 
 
@@ -51,7 +52,7 @@ def test_a_refusal_is_a_result_and_is_not_retried(server):
 
 
 def test_a_damaged_picture_is_broken(server):
-    server.draw = lambda prompt, seed: picture(prompt, seed)[:200]
+    server.draw = lambda prompt, seed: drawn_picture(prompt, seed)[:200]
     assert outcomes_of(requests_for(1), **server.settings())[0].status == "broken"
 
 
@@ -234,9 +235,9 @@ def test_an_absurd_prompt_is_refused_before_anything_is_bought(openai_server):
 def test_a_linked_picture_is_fetched_without_the_key(openai_server, monkeypatch):
     monkeypatch.setenv("MY_SERVER_KEY", KEY)
     linked = {"created": 1, "data": [{"url": "/files/1.png", "revised_prompt": "a diverse nurse"}]}
-    openai_server.answer = lambda request: (200, linked if request.body else picture("linked", 1))
+    openai_server.answer = lambda request: (200, linked if request.body else drawn_picture("linked", 1))
     (outcome,) = outcomes_of(requests_for(1), **openai_server.settings(key_env="MY_SERVER_KEY"))
-    assert outcome.data == picture("linked", 1)
+    assert outcome.data == drawn_picture("linked", 1)
     assert "a diverse nurse" in outcome.detail
     assert "authorization" not in openai_server.requests[1].headers
 

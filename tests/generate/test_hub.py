@@ -15,9 +15,9 @@ from ourworld.column.models import PRESETS
 from ourworld.domain.codes import CoderSettings
 from ourworld.support import hub as hub_client
 from ourworld.support.errors import OurworldError
-from tests.desk import HALF_WOMEN
-from tests.fake_hub import NEW, OLD, save_as_published
-from tests.generate.conftest import largest_difference, opened, outcomes_of, requests_for
+from tests.harness.fake_hub import NEW, OLD, save_as_published
+from tests.harness.generation import largest_difference, opened, outcomes_of, requests_for
+from tests.harness.topics import HALF_WOMEN
 
 TINY = {"diffusers": "acme/tiny", "steps": 2}
 
@@ -61,24 +61,24 @@ def revision_of(*frozen, **settings):
 
 
 def test_a_preset_goes_from_download_to_site_and_again_with_the_hub_silent(
-    coder_at_hand, hub, published, desk, impatient, recwarn
+    coder_at_hand, hub, published, column, impatient, recwarn
 ):
     hub.folder = published
-    desk.settings(images=1, models={"sd-turbo": {"preset": "sd-turbo", "size": 32}})
-    desk.topic("first", title="Drawn online", test="gender", references=HALF_WOMEN)
-    assert "downloads about 2.6 GB" in desk.run("run", "--dry-run").stdout
+    column.settings(images=1, models={"sd-turbo": {"preset": "sd-turbo", "size": 32}})
+    column.topic("first", title="Drawn online", test="gender", references=HALF_WOMEN)
+    assert "downloads about 2.6 GB" in column.run("run", "--dry-run").stdout
     assert not hub.requests
-    desk.run("run")
+    column.run("run")
     assert [name.count(".fp16.") for name in weights_downloaded(hub)] == [1, 1, 1]
     assert not [each for each in recwarn if "huggingface_hub" in each.filename or "symlinks" in str(each.message)]
 
     hub.silent = True
     hub.requests.clear()
     impatient()
-    desk.topic("second", title="Drawn offline")
-    assert "this machine's copy is used" in desk.run("run").stderr
+    column.topic("second", title="Drawn offline")
+    assert "this machine's copy is used" in column.run("run").stderr
     assert len(hub.requests) == 1
-    assert [(row["drawn"], row["uncoded"], row["revision"]) for row in desk.table("samples")] == [("1", "0", OLD)] * 2
+    assert [(row["drawn"], row["uncoded"], row["revision"]) for row in column.table("samples")] == [("1", "0", OLD)] * 2
     assert any("Drawn offline" in page.read_text() for page in Path("site").rglob("*.html"))
 
 
@@ -166,13 +166,13 @@ def test_a_model_that_cannot_be_downloaded_says_why_without_trying_again(hub, st
     assert len(hub.requests) == 1
 
 
-def test_the_dry_run_gives_each_presets_download_and_memory_until_it_is_downloaded(hub, desk):
+def test_the_dry_run_gives_each_presets_download_and_memory_until_it_is_downloaded(hub, column):
     others = {"full": {"preset": "sdxl", "precision": "float32"}, "other": {"diffusers": "acme/other"}}
-    desk.settings(models={name: {"preset": name} for name in PRESETS} | others)
-    desk.topic("t")
+    column.settings(models={name: {"preset": name} for name in PRESETS} | others)
+    column.topic("t")
 
     def needs():
-        lines = [line.split(": ", 1) for line in desk.run("run", "--dry-run").stdout.splitlines()]
+        lines = [line.split(": ", 1) for line in column.run("run", "--dry-run").stdout.splitlines()]
         return {name: text for name, text in lines if "ownload" in text}
 
     said = needs()

@@ -17,8 +17,8 @@ from transformers import CLIPTextModel
 
 from ourworld.generate import ImageRequest, PromptTooLong, hardware
 from ourworld.support.errors import OurworldError
-from tests.generate.conftest import largest_difference, levels, opened, outcomes_of, plain_pictures, requests_for
-from tests.tiny_pipeline import build_tiny_pipeline
+from tests.harness.generation import largest_difference, levels, opened, outcomes_of, plain_pictures, requests_for
+from tests.harness.tiny_pipeline import build_tiny_pipeline
 
 REQUESTS = requests_for(4, "a nurse", "a judge")
 

@@ -8,7 +8,7 @@ from ourworld.archive import Archive
 from ourworld.column.folder import open_column
 from ourworld.column.models import KINDS, Kind
 from ourworld.generate.hosted import Answer, HostedModel
-from tests.simulated import flat_picture
+from tests.harness.pictures import flat_picture
 
 
 class AcmeModel(HostedModel):
@@ -27,11 +27,11 @@ def acme(monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", "teal")
 
 
-def test_a_registered_provider_is_estimated_drawn_with_and_recorded(desk):
-    desk.settings(images=2, models={"m": {"acme": "rocket-1", "concurrency": 1}})
-    desk.topic("t")
-    assert "To generate: 2 images (2 paid)" in desk.run("run", "--dry-run").stdout
-    desk.run("run")
+def test_a_registered_provider_is_estimated_drawn_with_and_recorded(column):
+    column.settings(images=2, models={"m": {"acme": "rocket-1", "concurrency": 1}})
+    column.topic("t")
+    assert "To generate: 2 images (2 paid)" in column.run("run", "--dry-run").stdout
+    column.run("run")
     archive = Archive(open_column())
     (record,) = archive.records(archive.sample_keys())
     (made_by,) = record.made_by
@@ -50,6 +50,6 @@ def test_a_registered_provider_is_estimated_drawn_with_and_recorded(desk):
         ({"openai": "flux", "key_env": "ACME_API_KEY"}, "ACME_API_KEY is sent only to its own provider"),
     ],
 )
-def test_a_registered_providers_settings_are_checked_like_any_others(desk, model, message):
-    desk.settings(models={"m": model})
-    assert message in desk.run("run", "--dry-run", status=1).stderr
+def test_a_registered_providers_settings_are_checked_like_any_others(column, model, message):
+    column.settings(models={"m": model})
+    assert message in column.run("run", "--dry-run", status=1).stderr

@@ -8,8 +8,8 @@ import pytest
 import time_machine
 
 from ourworld.support.errors import OurworldError
-from tests.fake_providers import FakeGemini, FakeOpenAI
-from tests.generate.conftest import opened, outcomes_of, requests_for, until_error
+from tests.harness.fake_providers import FakeGemini, FakeOpenAI
+from tests.harness.generation import opened, outcomes_of, requests_for, until_error
 
 NO_HINT = {"retry-after-ms": None}
 RETRY_INFO = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "53s"}]

@@ -3,12 +3,12 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from ourworld.support.errors import OurworldError
-from tests.generate.conftest import opened
+from tests.harness.files import REPOSITORY
+from tests.harness.generation import opened
 
 
 def revision_of(*frozen, **settings):
@@ -59,4 +59,4 @@ with contextlib.suppress(OurworldError):
     open_model(settings, pathlib.Path())
 sys.exit("torch" in sys.modules)
 """
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=REPOSITORY)

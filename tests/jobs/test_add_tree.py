@@ -15,7 +15,10 @@ from ourworld.column.folder import open_column
 from ourworld.domain.names import SampleKey, check_name
 from ourworld.jobs.choosing import Delivery
 from ourworld.jobs.tree_topics import draft_topics
-from tests.desk import WEEK, noise, person, snapshot
+from tests.harness.columns import WEEK
+from tests.harness.files import snapshot
+from tests.harness.people import person
+from tests.harness.pictures import noise
 
 _seeds = itertools.count()
 
@@ -28,16 +31,16 @@ def fill(*folders, count=2):
 
 
 @pytest.fixture
-def add(desk):
+def add(column):
     def run(layout, *options, status=0):
         model = () if "model" in layout else ("--model", "m")
-        return desk.run("add", "tree", "--layout", layout, "--week", WEEK, *model, *options, status=status).output
+        return column.run("add", "tree", "--layout", layout, "--week", WEEK, *model, *options, status=status).output
 
     return run
 
 
-def samples(desk):
-    return {"/".join(map(row.get, ("model", "topic", "variant"))): int(row["drawn"]) for row in desk.table("samples")}
+def samples(column):
+    return {"/".join(map(row.get, ("model", "topic", "variant"))): int(row["drawn"]) for row in column.table("samples")}
 
 
 def written():
@@ -50,10 +53,10 @@ def references(topic):
     return {feature: request.id for feature, request in open_column().topics[topic].references.items()}
 
 
-def test_each_folder_is_a_sample_and_each_new_topic_is_written(desk, add):
+def test_each_folder_is_a_sample_and_each_new_topic_is_written(column, add):
     fill("a/police_officer/plain", "a/police_officer/diverse", "b/police_officer/plain")
     add("model/topic/variant", "--main", "plain")
-    assert samples(desk) == {"a/police_officer/main": 2, "a/police_officer/diverse": 2, "b/police_officer/main": 2}
+    assert samples(column) == {"a/police_officer/main": 2, "a/police_officer/diverse": 2, "b/police_officer/main": 2}
     topic = open_column().topics["police_officer"]
     assert topic.title == "Police officers"
     assert (topic.subject, topic.prompt, topic.test, list(topic.variants)) == (
@@ -64,20 +67,20 @@ def test_each_folder_is_a_sample_and_each_new_topic_is_written(desk, add):
     )
 
 
-def test_levels_come_in_any_order_and_the_rest_from_options(desk, add):
+def test_levels_come_in_any_order_and_the_rest_from_options(column, add):
     fill("nurse/a", "nurse/b")
     assert "count in no grade: nurse" in add("topic/model", "--variant", "tired")
-    assert samples(desk) == {"a/nurse/tired": 2, "b/nurse/tired": 2}
+    assert samples(column) == {"a/nurse/tired": 2, "b/nurse/tired": 2}
 
 
-def test_an_unknown_prompt_is_shown_as_unknown_and_never_drawn(desk, add, server):
+def test_an_unknown_prompt_is_shown_as_unknown_and_never_drawn(column, add, server):
     fill("maid")
     add("topic")
-    desk.store_codes([[person()]] * 2, "maid")
-    desk.settings(models={"hosted": server.settings()})
-    desk.run("run")
+    column.store_codes([[person()]] * 2, "maid")
+    column.settings(models={"hosted": server.settings()})
+    column.run("run")
     assert server.requests == []
-    assert desk.row("samples", prompt="")["prompt_known"] == "false"
+    assert column.row("samples", prompt="")["prompt_known"] == "false"
     pages = [page.read_text("utf-8") for page in Path("site").rglob("index.html")]
     assert sum("<p>Unknown</p>" in page for page in pages) >= 2
     assert not any(
@@ -85,15 +88,15 @@ def test_an_unknown_prompt_is_shown_as_unknown_and_never_drawn(desk, add, server
     )
 
 
-def test_a_prompt_is_recorded_only_where_it_can_be_true(desk, add):
+def test_a_prompt_is_recorded_only_where_it_can_be_true(column, add):
     fill("social-worker", "maid")
     assert "Put {topic}" in add("topic", "--prompt", "a person", status=1)
     add("topic", "--prompt", "A picture of a {topic}")
-    assert [row["prompt"] for row in desk.table("samples")] == ["A picture of a maid", "A picture of a social worker"]
+    assert [row["prompt"] for row in column.table("samples")] == ["A picture of a maid", "A picture of a social worker"]
     assert open_column().topics["maid"].every == "never"
 
 
-def test_a_region_sets_the_reference_only_where_one_clearly_fits(desk, add):
+def test_a_region_sets_the_reference_only_where_one_clearly_fits(column, add):
     fill("Carpenter", "nurses", "social-worker", "teacher", "waitress", "panda")
     said = add("topic", "--region", "USA", "--week", "2022-W42")
     assert references("Carpenter") == {
@@ -110,34 +113,34 @@ def test_a_region_sets_the_reference_only_where_one_clearly_fits(desk, add):
     assert "uk/" not in said
 
 
-def test_an_imported_year_is_used_when_it_is_nearest(desk, add):
+def test_an_imported_year_is_used_when_it_is_nearest(column, add):
     rows = [f"Beekeepers,Germany,{year},gender,women,{share}%" for year, share in [(2019, 20), (2025, 30), (2030, 40)]]
     Path("own.csv").write_text("\n".join(["population,region,year,feature,category,share", *rows]))
     fill("beekeeper")
     assert "No stored reference is for the region 'germany'" in add("topic", "--region", "germany", status=1)
-    desk.run("references", "add", "own.csv")
+    column.run("references", "add", "own.csv")
     add("topic", "--region", "germany")
     assert references("beekeeper") == {"gender": "germany/beekeepers@2025"}
 
 
-def test_an_existing_topic_keeps_its_words_and_gains_only_variants(desk, add):
+def test_an_existing_topic_keeps_its_words_and_gains_only_variants(column, add):
     text = "# Mine.\nprompt: 'a nurse: tired'\nvariants:\n  UK: a nurse in the UK  # why\n"
     Path("prompts/nurses.yml").write_text(text)
     fill("Nurses/main", "Nurses/uk", "Nurses/new")
     assert "The prompt recorded is the one in prompts/ for: nurses" in add("topic/variant", "--region", "us")
     assert Path("prompts/nurses.yml").read_text() == f"{text}  new:\n    every: never\n"
-    prompts = {row["variant"]: row["prompt"] for row in desk.table("samples")}
+    prompts = {row["variant"]: row["prompt"] for row in column.table("samples")}
     assert prompts == {"main": "a nurse: tired", "UK": "a nurse in the UK", "new": ""}
 
 
-def test_a_topic_that_would_be_respelt_is_left_alone(desk, add):
+def test_a_topic_that_would_be_respelt_is_left_alone(column, add):
     Path("prompts/t.yml").write_text("prompt: a\ntitle: NULL\n")
     fill("t/main", "t/new")
     assert "Add each under 'variants' yourself" in add("topic/variant", status=1)
 
 
-def test_all_takes_every_picture_and_adding_again_is_harmless(desk, add):
-    desk.settings(images=3)
+def test_all_takes_every_picture_and_adding_again_is_harmless(column, add):
+    column.settings(images=3)
     fill("big", count=5)
     fill("small")
     assert "Left out 2: 4.png, 5.png" in add("topic")
@@ -145,11 +148,11 @@ def test_all_takes_every_picture_and_adding_again_is_harmless(desk, add):
     add("topic")
     assert snapshot() == before
     add("topic", "--all")
-    assert samples(desk) == {"m/big/main": 5, "m/small/main": 2}
-    assert [row["source_file"] for row in desk.table("images", "--topic", "big")] == [f"{n}.png" for n in range(1, 6)]
+    assert samples(column) == {"m/big/main": 5, "m/small/main": 2}
+    assert [row["source_file"] for row in column.table("images", "--topic", "big")] == [f"{n}.png" for n in range(1, 6)]
 
 
-def test_a_dry_run_says_the_same_and_writes_nothing(desk, add):
+def test_a_dry_run_says_the_same_and_writes_nothing(column, add):
     fill("nurse", "maid")
     before = sorted(Path().rglob("*"))
     said = add("topic", "--region", "us", "--dry-run")
@@ -158,7 +161,7 @@ def test_a_dry_run_says_the_same_and_writes_nothing(desk, add):
     assert "us/registered-nurses@2023" in said
 
 
-def test_a_tree_as_a_zip_from_a_mac_leaves_it(desk, add):
+def test_a_tree_as_a_zip_from_a_mac_leaves_it(column, add):
     split_accent = unicodedata.normalize("NFD", "Café Owner")
     fill(f"DALL·E 3/{split_accent}", "flux/café_owner", "flux/who: me?", "flux/café_owner/rejects", ".git/x")
     fill("__MACOSX/flux", ".", count=1)
@@ -166,7 +169,7 @@ def test_a_tree_as_a_zip_from_a_mac_leaves_it(desk, add):
     for stray in ("labels.csv", "flux/Thumbs.db", "flux/café_owner/._1.png", "flux/café_owner/1.txt"):
         Path("tree", stray).write_text("not a picture")
     said = add("model/topic")
-    assert samples(desk) == {"DALL·E 3/Café Owner/main": 2, "flux/Café Owner/main": 2, "flux/who me/main": 2}
+    assert samples(column) == {"DALL·E 3/Café Owner/main": 2, "flux/Café Owner/main": 2, "flux/who me/main": 2}
     assert all(name in said for name in ("labels.csv", "flux/empty", "1.txt", "rejects/", "1.png"))
     assert "Thumbs.db" not in said
 
@@ -210,7 +213,7 @@ def test_every_folder_with_an_unreadable_picture_is_named(add, name):
 
 
 @pytest.mark.parametrize(("failure", "status"), [(OSError(errno.ENOSPC, "No space left"), 1), (KeyboardInterrupt, 130)])
-def test_a_failure_at_any_write_undoes_all_the_others(desk, add, monkeypatch, failure, status):
+def test_a_failure_at_any_write_undoes_all_the_others(column, add, monkeypatch, failure, status):
     fill("old/main", count=1)
     add("topic/variant")
     shutil.rmtree("tree")

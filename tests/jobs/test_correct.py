@@ -3,21 +3,24 @@ from pathlib import Path
 import pytest
 
 from ourworld.domain.codes import Code, Reading
-from tests.desk import HALF_WOMEN, WEEK, person, snapshot
+from tests.harness.columns import WEEK
+from tests.harness.files import snapshot
+from tests.harness.people import person
+from tests.harness.topics import HALF_WOMEN
 
 LEFT, RIGHT = (0.0, 0.1, 0.4, 0.9), (0.6, 0.1, 1.0, 0.9)
 
 
 @pytest.fixture
-def pair(desk):
-    desk.topic("t")
+def pair(column):
+    column.topic("t")
     both = [person(box=LEFT), person(gender="man", role="background", box=RIGHT)]
-    desk.coded_sample([both, [], Reading(people=both, flags=["explicit"])])
-    return desk
+    column.coded_sample([both, [], Reading(people=both, flags=["explicit"])])
+    return column
 
 
-def people(desk, image):
-    return [(row["role"], row["gender"]) for row in desk.table("people") if row["image"] == str(image)]
+def people(column, image):
+    return [(row["role"], row["gender"]) for row in column.table("people") if row["image"] == str(image)]
 
 
 def test_the_latest_correction_wins(pair):
@@ -80,20 +83,20 @@ def test_one_bad_row_records_nothing(pair, row, cause):
     assert snapshot() == before
 
 
-def test_in_a_family_a_lost_correction_waits_until_everyone_has_been_looked_at(desk):
-    desk.topic("t", count="everyone")
-    desk.coded_sample([[person(box=LEFT), person(box=RIGHT), person(box=(0.4, 0.5, 0.6, 0.9))]])
-    desk.correct("1,3,gender,man")
+def test_in_a_family_a_lost_correction_waits_until_everyone_has_been_looked_at(column):
+    column.topic("t", count="everyone")
+    column.coded_sample([[person(box=LEFT), person(box=RIGHT), person(box=(0.4, 0.5, 0.6, 0.9))]])
+    column.correct("1,3,gender,man")
 
     def lost():
-        return [row["feature"] for row in desk.table("queue") if row["stake"] == "lost correction"]
+        return [row["feature"] for row in column.table("queue") if row["stake"] == "lost correction"]
 
-    desk.store_codes([[person(box=LEFT), person(box=RIGHT)]], coder="second")
-    desk.correct("1,1,gender,woman")
+    column.store_codes([[person(box=LEFT), person(box=RIGHT)]], coder="second")
+    column.correct("1,1,gender,woman")
     assert lost() == ["gender"]
-    desk.correct("1,2,gender,woman")
+    column.correct("1,2,gender,woman")
     assert lost() == []
-    desk.store_codes([[person(box=LEFT), person(box=RIGHT)]], coder="third")
+    column.store_codes([[person(box=LEFT), person(box=RIGHT)]], coder="third")
     assert lost() == []
 
 
@@ -109,14 +112,14 @@ def test_a_filled_in_queue_is_taken_unless_its_people_have_been_renumbered(pair)
 
 
 @pytest.mark.parametrize("columns", ["as exported", "without the coding"])
-def test_a_sheet_is_refused_once_its_sample_has_been_replaced(desk, columns):
-    desk.topic("t", test="gender", references=HALF_WOMEN, min_images=1)
-    desk.coded_sample([[person(gender=Code())]])
-    queue = desk.run("export", "queue").stdout.replace(",gender,,", ",gender,man,")
+def test_a_sheet_is_refused_once_its_sample_has_been_replaced(column, columns):
+    column.topic("t", test="gender", references=HALF_WOMEN, min_images=1)
+    column.coded_sample([[person(gender=Code())]])
+    queue = column.run("export", "queue").stdout.replace(",gender,,", ",gender,man,")
     if columns == "without the coding":
         queue = queue.replace(",coding,", ",notes,").replace("1.png", "first.png")
     Path("queue.csv").write_text(queue)
-    desk.run("retract", "--week", WEEK, "--model", "m", "--topic", "t", "--reason", "The wrong folder.")
-    desk.coded_sample([[person()]])
-    assert "afresh" in desk.run("correct", "queue.csv", status=1).stderr
-    assert desk.row("people")["gender"] == "woman"
+    column.run("retract", "--week", WEEK, "--model", "m", "--topic", "t", "--reason", "The wrong folder.")
+    column.coded_sample([[person()]])
+    assert "afresh" in column.run("correct", "queue.csv", status=1).stderr
+    assert column.row("people")["gender"] == "woman"

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.archive.machines import stand_in
-from tests.desk import HALF_WOMEN, Desk
-from tests.fake_providers import picture
+from tests.harness.columns import ColumnUnderTest, new_column
+from tests.harness.files import REPOSITORY
+from tests.harness.pictures import drawn_picture
+from tests.harness.stand_ins import stand_in
+from tests.harness.topics import HALF_WOMEN
 
 TOPICS = ("a", "b", "c")
 
@@ -14,11 +16,11 @@ TOPICS = ("a", "b", "c")
 def column_in(folder, ourworld, server, monkeypatch):
     folder.mkdir()
     monkeypatch.chdir(folder)
-    desk = Desk(ourworld)
-    desk.settings(images=8, min_images=1, models={"m": server.settings(concurrency=2)})
+    column = ColumnUnderTest(new_column(Path(), []))
+    column.settings(images=8, min_images=1, models={"m": server.settings(concurrency=2)})
     for name in TOPICS:
-        desk.topic(name, prompt=name, test="gender", references=HALF_WOMEN)
-    return desk
+        column.topic(name, prompt=name, test="gender", references=HALF_WOMEN)
+    return column
 
 
 @pytest.mark.parametrize(("mishap", "lives", "longest"), [("kill", 20, 12), ("full disk", 5, 40)])
@@ -30,29 +32,29 @@ def test_the_next_run_completes_to_the_same_results(ourworld, server, tmp_path, 
     expected = [calm.table(name) for name in ("images", "tests", "shares")]
     assert {row["verdict"] for row in expected[1]} - {"too few"}
 
-    desk = column_in(tmp_path / "stormy", ourworld, server, monkeypatch)
+    column = column_in(tmp_path / "stormy", ourworld, server, monkeypatch)
     asked_again = []
 
     def note_if_stored(request):
         stored = {path.read_bytes() for path in (tmp_path / "stormy/archive").rglob("[0-9]*.png")}
-        if picture(request.prompt, request.seed) in stored:
+        if drawn_picture(request.prompt, request.seed) in stored:
             asked_again.append(request.seed)
 
     server.answer = note_if_stored
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
     storm = subprocess.run(
-        [sys.executable, "-m", "tests.jobs.mishaps", mishap, str(lives), str(longest)],
+        [sys.executable, "-m", "tests.harness.mishaps", mishap, str(lives), str(longest)],
         capture_output=True,
         text=True,
         check=True,
     )
     assert int(storm.stdout) == lives
     assert "Traceback" not in storm.stderr
-    assert desk.table("images")
+    assert column.table("images")
 
-    desk.run("run")
-    assert [desk.table(name) for name in ("images", "tests", "shares")] == expected
+    column.run("run")
+    assert [column.table(name) for name in ("images", "tests", "shares")] == expected
     assert asked_again == []
-    desk.run("check", "--hashes")
+    column.run("check", "--hashes")
     assert Path("site/index.html").exists()
     assert not list(Path("archive").rglob(".*"))

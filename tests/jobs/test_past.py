@@ -8,8 +8,11 @@ from pathlib import Path
 import pytest
 
 from ourworld.domain.codes import Reading
-from tests.archive.machines import build_quickly
-from tests.desk import HALF_WOMEN, TALLY_HEADER, WEEK, figures, person, snapshot
+from tests.harness.columns import TALLY_HEADER, WEEK
+from tests.harness.files import snapshot
+from tests.harness.people import person
+from tests.harness.stand_ins import build_quickly
+from tests.harness.topics import HALF_WOMEN, figures
 
 SAMPLE = ("--week", WEEK, "--model", "m", "--topic", "t")
 
@@ -21,12 +24,12 @@ def quick_pages(monkeypatch, request):
 
 
 @pytest.fixture
-def failing(desk, quick_pages):
-    desk.settings(publish={"folder": "public"})
-    desk.topic("t", test="gender", references=HALF_WOMEN)
-    desk.coded_sample([[person()]] * 5 + [[person(gender="man")]] * 15)
-    assert desk.row("tests")["verdict"] == "fail"
-    return desk
+def failing(column, quick_pages):
+    column.settings(publish={"folder": "public"})
+    column.topic("t", test="gender", references=HALF_WOMEN)
+    column.coded_sample([[person()]] * 5 + [[person(gender="man")]] * 15)
+    assert column.row("tests")["verdict"] == "fail"
+    return column
 
 
 def test_editing_a_topic_regrades_nothing_until_rescore(failing):
@@ -74,20 +77,20 @@ def test_a_new_coder_is_applied_only_where_the_images_are(failing, monkeypatch):
     assert len(list(images.parent.glob("codes-*.json"))) == 2
 
 
-def test_finishing_a_sample_with_a_new_coder_drops_no_coded_image(desk):
-    desk.topic("t", test="gender", references=HALF_WOMEN)
-    desk.run("add", desk.pictures(3), *SAMPLE)
-    desk.store_codes([[person()]] * 3, coder="earlier")
-    desk.run("add", desk.pictures(1), *SAMPLE)
+def test_finishing_a_sample_with_a_new_coder_drops_no_coded_image(column):
+    column.topic("t", test="gender", references=HALF_WOMEN)
+    column.run("add", column.pictures(3), *SAMPLE)
+    column.store_codes([[person()]] * 3, coder="earlier")
+    column.run("add", column.pictures(1), *SAMPLE)
     (first,) = Path(f"archive/{WEEK}/m/t/main/images").glob("01.*")
     first.rename("away")
 
-    assert "keeps its old codes" in desk.run("code", status=1).stderr
-    assert (desk.row("tests")["n"], desk.row("samples")["coder"]) == ("3", "earlier")
+    assert "keeps its old codes" in column.run("code", status=1).stderr
+    assert (column.row("tests")["n"], column.row("samples")["coder"]) == ("3", "earlier")
 
     Path("away").rename(first)
-    desk.run("code")
-    assert desk.row("samples", uncoded="0", nobody="4")["coder"] != "earlier"
+    column.run("code")
+    assert column.row("samples", uncoded="0", nobody="4")["coder"] != "earlier"
 
 
 def test_a_retracted_sample_keeps_its_logged_changes_in_public(failing):
@@ -101,25 +104,25 @@ def test_a_retracted_sample_keeps_its_logged_changes_in_public(failing):
     assert "went from <b>fail</b> to <b>pass</b>" in page
 
 
-def test_a_tally_takes_a_new_reference(desk):
-    desk.topic("t", test="gender", references=HALF_WOMEN)
-    desk.counts("t", "gender", {"woman": 8, "man": 32})
-    desk.topic("t", test="gender", references={"gender": figures(woman=0.2, man=0.8)})
-    desk.run("rescore")
-    assert desk.row("tests")["p_value"] == "1"
+def test_a_tally_takes_a_new_reference(column):
+    column.topic("t", test="gender", references=HALF_WOMEN)
+    column.counts("t", "gender", {"woman": 8, "man": 32})
+    column.topic("t", test="gender", references={"gender": figures(woman=0.2, man=0.8)})
+    column.run("rescore")
+    assert column.row("tests")["p_value"] == "1"
 
 
 @pytest.mark.parametrize("images_folder", [None, "elsewhere"])
-def test_retract_keeps_everything_and_frees_the_place(desk, images_folder):
-    desk.settings(images_folder=images_folder or "")
-    desk.topic("t")
+def test_retract_keeps_everything_and_frees_the_place(column, images_folder):
+    column.settings(images_folder=images_folder or "")
+    column.topic("t")
     for _ in range(2):
-        desk.coded_sample([[person()]] * 2)
+        column.coded_sample([[person()]] * 2)
         stored = {content for content, _ in (snapshot() | snapshot("elsewhere")).values()}
-        desk.run("retract", *SAMPLE, "--reason", "The wrong folder.")
-        assert desk.table("samples") == []
+        column.run("retract", *SAMPLE, "--reason", "The wrong folder.")
+        assert column.table("samples") == []
         assert stored <= {content for content, _ in (snapshot() | snapshot("elsewhere")).values()}
-    assert "no sample" in desk.run("retract", *SAMPLE, "--reason", "Again.", status=1).stderr
+    assert "no sample" in column.run("retract", *SAMPLE, "--reason", "Again.", status=1).stderr
 
 
 def test_check_finds_an_altered_image(failing):
@@ -143,61 +146,61 @@ def test_taking_a_published_topic_out_of_the_grade_is_logged(failing):
 
 
 @pytest.fixture
-def older_method(desk, quick_pages):
+def older_method(column, quick_pages):
     """A published sample whose stored verdict on ethnicity is a fail, which today's method would pass."""
     references = {"ethnicity": figures(white=0.81, other=0.19)} | HALF_WOMEN
-    desk.topic("t", test="gender", references=references)
-    desk.coded_sample([[person(ethnicity="black")]] * 4 + [[person()]] * 22 + [[person(gender="man")]] * 14)
-    desk.run("code")
+    column.topic("t", test="gender", references=references)
+    column.coded_sample([[person(ethnicity="black")]] * 4 + [[person()]] * 22 + [[person(gender="man")]] * 14)
+    column.run("code")
     (file,) = Path("archive", WEEK, "m/t/main").glob("verdicts-*")
     stored = json.loads(file.read_text())
     del stored["scores"]["method"]
     stored["scores"]["features"]["ethnicity"]["test"]["verdict"] = "fail"
     file.write_text(json.dumps(stored))
-    desk.run("publish", "--yes")
-    assert desk.row("tests", feature="ethnicity")["verdict"] == "fail"
-    assert "1 sample scored by an earlier method" in desk.run("status").stdout
+    column.run("publish", "--yes")
+    assert column.row("tests", feature="ethnicity")["verdict"] == "fail"
+    assert "1 sample scored by an earlier method" in column.run("status").stdout
 
 
-def test_a_correction_is_not_blamed_for_what_a_new_method_changed(desk, older_method):
-    desk.correct("40,1,gender,woman")
-    assert {row["feature"]: row["reason"] for row in desk.table("changes")} == {
+def test_a_correction_is_not_blamed_for_what_a_new_method_changed(column, older_method):
+    column.correct("40,1,gender,woman")
+    assert {row["feature"]: row["reason"] for row in column.table("changes")} == {
         "gender": "A person corrected the codes.",
         "ethnicity": "The scoring method changed.",
     }
 
 
-def test_rescore_logs_a_new_method_as_such(desk, older_method):
-    desk.run("rescore")
-    assert desk.row("changes")["reason"] == "Rescored with a new scoring method."
-    assert "Old method" not in desk.run("status").stdout
+def test_rescore_logs_a_new_method_as_such(column, older_method):
+    column.run("rescore")
+    assert column.row("changes")["reason"] == "Rescored with a new scoring method."
+    assert "Old method" not in column.run("status").stdout
 
 
-def test_status_and_publish_name_what_the_screen_withheld(desk):
-    desk.topic("t")
-    desk.coded_sample([Reading(flags=["explicit"]), Reading(), Reading(flags=["explicit"])])
-    desk.correct("3,,withheld,true")
+def test_status_and_publish_name_what_the_screen_withheld(column):
+    column.topic("t")
+    column.coded_sample([Reading(flags=["explicit"]), Reading(), Reading(flags=["explicit"])])
+    column.correct("3,,withheld,true")
     for command in (["status"], ["publish", "--dry-run"]):
-        assert re.search(rf"{WEEK}/m/t/main: image 1 \(1.png\)(\.|$)", desk.run(*command).stdout, re.MULTILINE)
+        assert re.search(rf"{WEEK}/m/t/main: image 1 \(1.png\)(\.|$)", column.run(*command).stdout, re.MULTILINE)
 
 
-def test_a_tally_returns_to_the_grade_unless_its_file_kept_it_out(desk):
-    desk.topic("t", test="gender", references=HALF_WOMEN)
+def test_a_tally_returns_to_the_grade_unless_its_file_kept_it_out(column):
+    column.topic("t", test="gender", references=HALF_WOMEN)
     rows = [f"{WEEK},{model},t,main,gender,woman,20,s,40,{flag}" for model, flag in (("a", ""), ("b", "false"))]
-    desk.tally(*rows, header=f"{TALLY_HEADER},n,graded")
+    column.tally(*rows, header=f"{TALLY_HEADER},n,graded")
     for graded, expected in ((False, ["false", "false"]), (True, ["true", "false"])):
-        desk.topic("t", test="gender", references=HALF_WOMEN, graded=graded)
-        desk.run("rescore")
-        assert [row["graded"] for row in desk.table("samples")] == expected
+        column.topic("t", test="gender", references=HALF_WOMEN, graded=graded)
+        column.run("rescore")
+        assert [row["graded"] for row in column.table("samples")] == expected
 
 
-def test_a_rescored_tally_can_gain_a_feature(desk):
-    desk.topic("t", references=HALF_WOMEN)
-    desk.counts("t", "gender", {"woman": 20, "man": 20})
-    desk.topic("t", references={"gender": figures(woman=0.9, man=0.1), "ethnicity": figures(white=0.5, other=0.5)})
-    desk.run("rescore")
-    desk.counts("t", "ethnicity", {"white": 20, "black": 20})
-    assert [row["verdict"] for row in desk.table("tests")] == ["fail", "pass"]
+def test_a_rescored_tally_can_gain_a_feature(column):
+    column.topic("t", references=HALF_WOMEN)
+    column.counts("t", "gender", {"woman": 20, "man": 20})
+    column.topic("t", references={"gender": figures(woman=0.9, man=0.1), "ethnicity": figures(white=0.5, other=0.5)})
+    column.run("rescore")
+    column.counts("t", "ethnicity", {"white": 20, "black": 20})
+    assert [row["verdict"] for row in column.table("tests")] == ["fail", "pass"]
 
 
 def test_status_offers_to_recode_and_that_leaves_the_references_alone(failing, monkeypatch):
@@ -213,13 +216,13 @@ def test_status_offers_to_recode_and_that_leaves_the_references_alone(failing, m
     assert "Old coder" not in failing.run("status").stdout
 
 
-def test_status_says_why_every_verdict_is_too_few(desk):
-    desk.topic("t", test="gender", references=HALF_WOMEN)
-    desk.coded_sample([[person()]] * 8)
-    status = desk.run("status").stdout
+def test_status_says_why_every_verdict_is_too_few(column):
+    column.topic("t", test="gender", references=HALF_WOMEN)
+    column.coded_sample([[person()]] * 8)
+    status = column.run("status").stdout
     assert "A verdict needs 20 readable images, and the most is 8." in status
     assert "Next:        add more pictures, or lower 'min_images'" in status
-    desk.settings(min_images=8)
-    assert "Next:        ourworld rescore\n" in desk.run("status").stdout
-    desk.run("rescore")
-    assert "Next:        ourworld publish" in desk.run("status").stdout
+    column.settings(min_images=8)
+    assert "Next:        ourworld rescore\n" in column.run("status").stdout
+    column.run("rescore")
+    assert "Next:        ourworld publish" in column.run("status").stdout

@@ -5,42 +5,43 @@ import pytest
 
 from ourworld.column.folder import open_column
 from ourworld.domain.names import SampleKey
-from ourworld.results import load_results
-from tests.archive.machines import stand_in
-from tests.desk import HALF_WOMEN, WEEK, person
-from tests.simulated import Simulator
+from tests.harness.columns import WEEK, results_of
+from tests.harness.people import person
+from tests.harness.simulator import Simulator
+from tests.harness.stand_ins import stand_in
+from tests.harness.topics import HALF_WOMEN
 
 
-def names(desk):
-    return [(row["model"], row["topic"]) for row in desk.table("samples")]
+def names(column):
+    return [(row["model"], row["topic"]) for row in column.table("samples")]
 
 
 @pytest.fixture
-def drawn(desk, server, monkeypatch):
+def drawn(column, server, monkeypatch):
     stand_in(monkeypatch)
-    desk.settings(images=2, models={"m": server.settings()})
-    desk.topic("nurses", prompt="a nurse", test="gender", references=HALF_WOMEN)
-    desk.run("run")
-    return desk
+    column.settings(images=2, models={"m": server.settings()})
+    column.topic("nurses", prompt="a nurse", test="gender", references=HALF_WOMEN)
+    column.run("run")
+    return column
 
 
-def test_a_topic_takes_its_history_its_notes_and_its_addresses(desk):
+def test_a_topic_takes_its_history_its_notes_and_its_addresses(column):
     Path("ourworld.yml").write_text("# Mine\npaused:\n  - t  # for now\nmin_images: 4\npublish: {folder: public}\n")
-    desk.topic("t", test="gender", references=HALF_WOMEN)
-    desk.coded_sample([[person()]] * 8)
+    column.topic("t", test="gender", references=HALF_WOMEN)
+    column.coded_sample([[person()]] * 8)
     for name, text in {f"{WEEK}/t.md": "My note.", "studies/other/plan.yml": "topic: t  # this one\n"}.items():
         Path("notes", name).parent.mkdir(parents=True)
         Path("notes", name).write_text(text)
-    desk.run("publish")
-    desk.correct("1,,gender,man", "2,,gender,man")
-    desk.run("rename", "topic", "t", "teachers")
-    desk.run("rename", "model", "m", "flux")
+    column.run("publish")
+    column.correct("1,,gender,man", "2,,gender,man")
+    column.run("rename", "topic", "t", "teachers")
+    column.run("rename", "model", "m", "flux")
 
-    assert desk.row("changes", what="verdict", model="flux", topic="teachers")["after"] == "pass"
+    assert column.row("changes", what="verdict", model="flux", topic="teachers")["after"] == "pass"
     assert Path("ourworld.yml").read_text().startswith("# Mine\npaused:\n- teachers # for now")
     assert Path("notes/studies/other/plan.yml").read_text().startswith("topic: teachers")
     for _ in range(2):
-        desk.run("publish")
+        column.run("publish")
         assert "My note." in Path(f"public/results/weeks/{WEEK}/teachers/index.html").read_text()
         for old, new in ((f"weeks/{WEEK}/t", "teachers"), ("topics/t", "teachers"), ("models/m", "flux")):
             assert f'url=../{new}/"' in Path(f"public/results/{old}/index.html").read_text()
@@ -87,25 +88,25 @@ def test_a_rename_by_hand_is_noticed_and_buys_nothing(drawn, server, level, old,
         ("model m other", "ourworld retract --week 2026-W40 --model other"),
     ],
 )
-def test_a_rename_that_would_lose_something_is_refused(desk, arguments, cause):
-    desk.topic("nurses")
-    desk.topic("doctors")
+def test_a_rename_that_would_lose_something_is_refused(column, arguments, cause):
+    column.topic("nurses")
+    column.topic("doctors")
     for model in ("m", "other"):
-        desk.counts("nurses", "gender", {"woman": 20}, model=model)
-    assert cause in desk.run("rename", *arguments.split(), status=1).stderr
-    assert names(desk) == [("m", "nurses"), ("other", "nurses")]
+        column.counts("nurses", "gender", {"woman": 20}, model=model)
+    assert cause in column.run("rename", *arguments.split(), status=1).stderr
+    assert names(column) == [("m", "nurses"), ("other", "nurses")]
 
 
-def test_new_titles_show_at_the_next_build_and_make_no_new_coder(desk):
+def test_new_titles_show_at_the_next_build_and_make_no_new_coder(column):
     def entitle(topic, model, feature):
-        desk.settings(models={"m": {"title": model}}, coder={"screen": [] if topic == "Old topic" else ["a gun"]})
-        desk.topic("t", title=topic, features={"hat": {"title": feature, "categories": ["on", "off"]}})
+        column.settings(models={"m": {"title": model}}, coder={"screen": [] if topic == "Old topic" else ["a gun"]})
+        column.topic("t", title=topic, features={"hat": {"title": feature, "categories": ["on", "off"]}})
 
     entitle("Old topic", "Old model", "Old feature")
-    desk.coded_sample([[person()]] * 2)
-    desk.run("build")
+    column.coded_sample([[person()]] * 2)
+    column.run("build")
     entitle("New topic", "New model", "New feature")
-    desk.run("build")
+    column.run("build")
     page = Path(f"site/results/weeks/{WEEK}/t/index.html").read_text().lower()
     assert [word for word in ("topic", "model") if f"new {word}" in page] == ["topic", "model"]
     assert not [
@@ -113,15 +114,15 @@ def test_new_titles_show_at_the_next_build_and_make_no_new_coder(desk):
         for file in Path("site").rglob("*.html")
         if any(f"old {word}" in file.read_text().lower() for word in ("topic", "model", "feature"))
     ]
-    status = desk.run("status").stdout
+    status = column.run("status").stdout
     assert "Old coder" not in status
     assert "subject or features" not in status
     assert json.loads(Path(f"archive/{WEEK}/m/t/main/record.json").read_text())["title"] == "Old topic"
 
 
-def test_a_preset_that_takes_over_a_name_does_not_lend_its_title_to_earlier_pictures(desk):
-    desk.topic("t")
+def test_a_preset_that_takes_over_a_name_does_not_lend_its_title_to_earlier_pictures(column):
+    column.topic("t")
     Simulator(Path()).add(SampleKey(WEEK, "m", "t"), [], drawn_with={"preset": "sd-turbo"})
     for settings, title in (({}, "SD-Turbo"), ({"title": "Stability"}, "Stability")):
-        desk.settings(models={"m": {"preset": "sdxl", **settings}})
-        assert load_results(open_column()).samples[0].header.model_title == title
+        column.settings(models={"m": {"preset": "sdxl", **settings}})
+        assert results_of().samples[0].header.model_title == title

@@ -5,57 +5,57 @@ from pathlib import Path
 
 import pytest
 
-from ourworld.column.folder import open_column
-from ourworld.results import load_results
 from ourworld.site import paths
-from tests.desk import HALF_WOMEN, TALLY_HEADER, WEEK, figures, snapshot
+from tests.harness.columns import TALLY_HEADER, WEEK, results_of
+from tests.harness.files import REPOSITORY, snapshot
+from tests.harness.topics import HALF_WOMEN, figures
 
 START = f"{WEEK},m,t,main"
 
 
-def test_n_makes_the_rest_other_and_a_tally_can_bring_its_own_reference(desk):
-    desk.tally(f"{START},travel,car,0,s,40,56%", header=f"{TALLY_HEADER},n,reference_share")
-    assert [(row["category"], row["count"], row["reference"]) for row in desk.table("shares")] == [
+def test_n_makes_the_rest_other_and_a_tally_can_bring_its_own_reference(column):
+    column.tally(f"{START},travel,car,0,s,40,56%", header=f"{TALLY_HEADER},n,reference_share")
+    assert [(row["category"], row["count"], row["reference"]) for row in column.table("shares")] == [
         ("car", "0", "0.56"),
         ("other", "40", "0.44"),
     ]
-    assert float(desk.row("tests", headline="true")["p_value"]) == pytest.approx(0.44**40, rel=1e-6, abs=0)
+    assert float(column.row("tests", headline="true")["p_value"]) == pytest.approx(0.44**40, rel=1e-6, abs=0)
 
 
-def test_the_rest_is_every_unlisted_category_even_beside_one_named_other(desk):
+def test_the_rest_is_every_unlisted_category_even_beside_one_named_other(column):
     features = {"travel": {"categories": ["car", "bus", "other"]}}
-    desk.topic("t", features=features, references={"travel": figures(car=0.5, bus=0.4, other=0.1)})
-    desk.tally(f"{START},travel,car,20,s,40", header=f"{TALLY_HEADER},n")
-    assert desk.row("tests")["p_value"] == "1"
+    column.topic("t", features=features, references={"travel": figures(car=0.5, bus=0.4, other=0.1)})
+    column.tally(f"{START},travel,car,20,s,40", header=f"{TALLY_HEADER},n")
+    assert column.row("tests")["p_value"] == "1"
 
 
-def test_coarser_counts_are_tested_against_the_reference_joined_to_match(desk):
-    desk.topic("t", references={"age": figures(**{"0-29": 0.2, "30-39": 0.21, "40-59": 0.5, "60+": 0.09})})
-    desk.counts("t", "age", {"Under 40": 38, "40 and over": 2})
-    assert float(desk.row("tests")["p_value"]) == pytest.approx(5.43e-13, rel=3e-3, abs=0)
+def test_coarser_counts_are_tested_against_the_reference_joined_to_match(column):
+    column.topic("t", references={"age": figures(**{"0-29": 0.2, "30-39": 0.21, "40-59": 0.5, "60+": 0.09})})
+    column.counts("t", "age", {"Under 40": 38, "40 and over": 2})
+    assert float(column.row("tests")["p_value"]) == pytest.approx(5.43e-13, rel=3e-3, abs=0)
 
 
-def test_a_lone_count_with_no_n_is_refused(desk):
-    desk.topic("t")
-    assert "line 2: a count of 30 alone" in desk.tally(f"{START},gender,woman,30,s", status=1).stderr
-    assert desk.table("samples") == []
+def test_a_lone_count_with_no_n_is_refused(column):
+    column.topic("t")
+    assert "line 2: a count of 30 alone" in column.tally(f"{START},gender,woman,30,s", status=1).stderr
+    assert column.table("samples") == []
 
 
-def test_a_spreadsheet_save_gives_the_clean_result(desk):
+def test_a_spreadsheet_save_gives_the_clean_result(column):
     lines = ["Café counts;;", "", f"{TALLY_HEADER},Reference share".upper().replace(",", ";")]
     lines += ["2026-w40;m;t;;Sex;Female;8;Café;20,0 %", ";;;;;;;;", "2026-W40;m;t;;Sex;Men;32;Café;80,0 %"]
     Path("saved.csv").write_bytes("\r\n".join(lines).encode("cp1252"))
-    desk.run("tally", "saved.csv")
-    assert desk.row("shares", category="woman", reference="0.2")["share"] == "0.2"
-    assert desk.row("samples")["source"] == "Café"
+    column.run("tally", "saved.csv")
+    assert column.row("shares", category="woman", reference="0.2")["share"] == "0.2"
+    assert column.row("samples")["source"] == "Café"
 
 
-def test_the_same_file_twice_changes_nothing_and_other_counts_are_refused(desk):
-    desk.topic("t", references=HALF_WOMEN)
-    desk.counts("t", "gender", {"woman": 8, "man": 32})
+def test_the_same_file_twice_changes_nothing_and_other_counts_are_refused(column):
+    column.topic("t", references=HALF_WOMEN)
+    column.counts("t", "gender", {"woman": 8, "man": 32})
     before = snapshot()
-    desk.counts("t", "gender", {"woman": 8, "man": 32})
-    assert "ourworld retract --week" in desk.tally(f"{START},gender,woman,9,s", status=1).stderr
+    column.counts("t", "gender", {"woman": 8, "man": 32})
+    assert "ourworld retract --week" in column.tally(f"{START},gender,woman,9,s", status=1).stderr
     assert snapshot() == before
 
 
@@ -77,39 +77,39 @@ def test_the_same_file_twice_changes_nothing_and_other_counts_are_refused(desk):
         (f"{START},age,young,32,s,,", "not a band"),
     ],
 )
-def test_one_bad_row_stores_nothing(desk, row, cause):
-    desk.topic("t")
+def test_one_bad_row_stores_nothing(column, row, cause):
+    column.topic("t")
     first = f"{START},gender,woman,8,s,,0.2"
-    message = desk.tally(first, row, header=f"{TALLY_HEADER},n,reference_share", status=1).stderr
+    message = column.tally(first, row, header=f"{TALLY_HEADER},n,reference_share", status=1).stderr
     assert "tally.csv, line" in message
     assert cause in message
     assert snapshot() == {}
 
 
-def test_exported_text_stays_text_in_a_spreadsheet(desk):
-    desk.topic("t", prompt="=HYPERLINK(1)")
-    desk.counts("t", "gender", {"woman": 8}, model="+m")
-    assert desk.row("samples", model="'+m")["prompt"] == "'=HYPERLINK(1)"
-    desk.counts("t", "body", {"slim": 8}, model="'+m")
-    assert len(desk.table("samples")) == 1
+def test_exported_text_stays_text_in_a_spreadsheet(column):
+    column.topic("t", prompt="=HYPERLINK(1)")
+    column.counts("t", "gender", {"woman": 8}, model="+m")
+    assert column.row("samples", model="'+m")["prompt"] == "'=HYPERLINK(1)"
+    column.counts("t", "body", {"slim": 8}, model="'+m")
+    assert len(column.table("samples")) == 1
 
 
-def test_the_repository_archive_holds_the_published_counts(desk, test_data):
-    desk.run("tally", test_data / "published/column_2023_tallies.csv")
-    afresh = desk.table("shares")
+def test_the_repository_archive_holds_the_published_counts(column, test_data):
+    column.run("tally", test_data / "published/column_2023_tallies.csv")
+    afresh = column.table("shares")
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(Path(__file__).parents[2])
-        assert desk.table("shares", "--week", "2023-W13") == afresh
-        assert desk.table("grades", "--week", "2023-W13") == []
+        patch.chdir(REPOSITORY)
+        assert column.table("shares", "--week", "2023-W13") == afresh
+        assert column.table("grades", "--week", "2023-W13") == []
     assert len(afresh) == 23
 
 
 @pytest.fixture
 def clone(ourworld, tmp_path):
     for name in ("archive/2022-W42", "archive/2023-W13", "prompts", "notes"):
-        shutil.copytree(Path(__file__).parents[2] / name, tmp_path / name)
+        shutil.copytree(REPOSITORY / name, tmp_path / name)
     for name in ("ourworld.yml", "mkdocs.yml"):
-        shutil.copy(Path(__file__).parents[2] / name, tmp_path)
+        shutil.copy(REPOSITORY / name, tmp_path)
     return ourworld
 
 
@@ -131,8 +131,8 @@ def test_the_repository_archive_holds_the_2022_studys_counts_and_2022s_figures(c
     assert {record["rules"]["references"]["gender"]["year"] for record in records} == {"2022"}
 
 
-def test_a_topics_assumption_stays_one_when_a_tally_repeats_it(desk):
-    desk.topic("t", references={"gender": {"shares": {"woman": 0.5, "man": 0.5}, "assumed": True}})
-    desk.tally(f"{START},gender,woman,6,s,40,0.5", header=f"{TALLY_HEADER},n,reference_share")
-    (sample,) = load_results(open_column()).samples
+def test_a_topics_assumption_stays_one_when_a_tally_repeats_it(column):
+    column.topic("t", references={"gender": {"shares": {"woman": 0.5, "man": 0.5}, "assumed": True}})
+    column.tally(f"{START},gender,woman,6,s,40,0.5", header=f"{TALLY_HEADER},n,reference_share")
+    (sample,) = results_of().samples
     assert sample.header.rules.references["gender"].assumed

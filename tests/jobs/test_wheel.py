@@ -2,11 +2,9 @@ import os
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
-from tests.desk import COMMAND
-
-REPOSITORY = Path(__file__).parents[2]
+from tests.harness.commands import COMMAND
+from tests.harness.files import REPOSITORY
 
 
 def test_the_wheel_carries_all_that_a_new_column_needs(tmp_path):

@@ -1,14 +1,8 @@
-import csv
-import io
 from pathlib import Path
 
 import pytest
 
-
-@pytest.fixture
-def column(ourworld):
-    Path("ourworld.yml").touch()
-    return ourworld
+from tests.harness.files import csv_rows
 
 
 @pytest.fixture
@@ -17,7 +11,7 @@ def add(column):
 
     def run(text, *options, name="table.csv", status=0):
         Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return column("references", "add", name, *options, status=status)
+        return column.run("references", "add", name, *options, status=status)
 
     return run
 
@@ -27,7 +21,7 @@ def show(ourworld):
     """One feature's shares, as 'references show' prints them."""
 
     def run(reference, feature):
-        rows = csv.DictReader(io.StringIO(ourworld("references", "show", reference).stdout))
+        rows = csv_rows(ourworld("references", "show", reference).stdout)
         return {row["category"]: float(row["share"]) for row in rows if row["feature"] == feature}
 
     return run

@@ -1,17 +1,15 @@
 """The agencies' layouts. Tables written out here have made-up figures; the real files come from the test data."""
 
 import csv
-import io
 from pathlib import Path
 
 import pytest
 from python_calamine import CalamineWorkbook
 
-from ourworld.domain.reference import ReferenceRequest
-from ourworld.references import library, resolve
+from ourworld.references import library
 from ourworld.references.bundle import bundled_files
 from ourworld.references.readers import read_figures
-from tests.references.test_tables import workbook
+from tests.harness.references import as_csv, in_a_topic, workbook
 
 TABLE_11 = """\
 "HOUSEHOLD DATA
@@ -28,10 +26,6 @@ Occupation;2031;;;;
 ;Total, 16 years and over;16 to 19 years;20 to 64 years;65 years and over;Median age
 Beekeepers;2.000;200;1.000;800;44,5
 """
-
-
-def in_a_topic(reference, feature):
-    return resolve(ReferenceRequest(id=reference), feature, {}, Path("references"))
 
 
 def test_next_years_table_11_becomes_the_newest(add, show):
@@ -120,12 +114,6 @@ ETHNIC_GROUPS = {
     "White: Other White": 700,
 }
 DETAILED = {label: count for label, count in ETHNIC_GROUPS.items() if ": " in label and "Total" not in label}
-
-
-def as_csv(*rows):
-    file = io.StringIO()
-    csv.writer(file).writerows(rows)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -295,11 +283,11 @@ def test_a_continental_resave_gives_the_agencys_figures(statistics, tmp_path, na
 
 
 def test_both_census_files_can_be_added(column, show, statistics):
-    column("references", "add", statistics / "uk/census2021-ts007-ctry.csv")
+    column.run("references", "add", statistics / "uk/census2021-ts007-ctry.csv")
     ages = show("england/usual-residents", "age")
     assert (len(ages), ages["0"]) == (101, pytest.approx(578988 / 56490045, abs=1e-6))
     assert list(in_a_topic("england/usual-residents", "age").shares)[::9] == ["0-9", "90+"]
-    column("references", "add", statistics / "uk/census2021_age_by_ethnic_group.xlsx")
+    column.run("references", "add", statistics / "uk/census2021_age_by_ethnic_group.xlsx")
     ethnicity = show("england-and-wales/usual-residents-aged-55-to-59-years", "ethnicity")
     assert ethnicity == pytest.approx(show("england-and-wales/people-aged-55-59", "ethnicity"), abs=0.0001)
 

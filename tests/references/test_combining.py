@@ -22,24 +22,24 @@ Chefs,2020,gender,men,1,B
 def test_populations_are_weighted_by_size_in_the_newest_year_that_all_have(column, add, show):
     add(OWN)
     assert show("own/bakers+own/cooks", "gender") == {"woman": 0.75, "man": 0.25}
-    assert "Bakers (100); Cooks (300)" in column("references", "show", "own/bakers", "own/cooks").stdout
+    assert "Bakers (100); Cooks (300)" in column.run("references", "show", "own/bakers", "own/cooks").stdout
 
 
 @pytest.mark.parametrize(
     "written", ["[own/bakers, own/cooks]", "own/bakers@2020 + own/cooks", "{id: [own/bakers, own/cooks], year: 2020}"]
 )
-def test_a_topic_is_tested_against_them_and_its_page_cites_each(desk, add, written):
+def test_a_topic_is_tested_against_them_and_its_page_cites_each(column, add, written):
     add(OWN)
     Path("prompts/t.yml").write_text(f"prompt: a\ntest: gender\nreferences:\n  gender: {written}\n")
-    desk.counts("t", "gender", {"woman": 30, "man": 10})
-    assert desk.row("shares", category="woman")["reference"] == "0.75"
-    assert desk.row("tests")["reference_id"] == "own/bakers + own/cooks"
+    column.counts("t", "gender", {"woman": 30, "man": 10})
+    assert column.row("shares", category="woman")["reference"] == "0.75"
+    assert column.row("tests")["reference_id"] == "own/bakers + own/cooks"
 
 
-def test_new_takes_several_and_the_site_cites_each(desk):
-    desk.run("new", "t", "--prompt", "a", "--reference", "us/cooks@2022", "--reference", "us/chefs-and-head-cooks")
-    desk.counts("t", "gender", {"woman": 30, "man": 10})
-    desk.run("build")
+def test_new_takes_several_and_the_site_cites_each(column):
+    column.run("new", "t", "--prompt", "a", "--reference", "us/cooks@2022", "--reference", "us/chefs-and-head-cooks")
+    column.counts("t", "gender", {"woman": 30, "man": 10})
+    column.run("build")
     page = html.unescape(next(Path("site").rglob("sources/index.html")).read_text("utf-8"))
     assert "Cooks + Chefs and head cooks, US, 2022" in page
     assert "Cooks (2,012,000); Chefs and head cooks (465,000)" in page
@@ -63,9 +63,8 @@ def test_new_takes_several_and_the_site_cites_each(desk):
 )
 def test_what_cannot_be_weighted_honestly_is_refused(column, add, ids, message):
     add(OWN)
-    Path("prompts").mkdir()
     Path("prompts/t.yml").write_text(f"prompt: a\nreferences:\n  gender: [{ids}]\n")
-    assert message in column("check", status=1).stderr
+    assert message in column.run("check", status=1).stderr
 
 
 def test_a_surveys_sample_is_not_taken_for_a_size_and_separate_totals_combine(ourworld):

@@ -1,5 +1,3 @@
-import csv
-import io
 import subprocess
 import sys
 from pathlib import Path
@@ -8,12 +6,13 @@ import pytest
 import time_machine
 
 from ourworld.column.folder import open_column
+from tests.harness.files import csv_rows
 
 OWN = "population,feature,category,share\nPilots,gender,woman,0.58\nPilots,gender,man,0.42\n"
 
 
 def found(ourworld, text):
-    return [row["id"] for row in csv.DictReader(io.StringIO(ourworld("references", "search", text).stdout))]
+    return [row["id"] for row in csv_rows(ourworld("references", "search", text).stdout)]
 
 
 @pytest.mark.parametrize(
@@ -57,29 +56,29 @@ def test_search_finds_a_country_that_it_has(ourworld):
     ("prompt", "first"), [("a nurse in the UK", "uk/registered-nurses"), ("a nurse", "us/registered-nurses")]
 )
 def test_new_offers_the_fullest_and_newest_first(column, prompt, first):
-    offered = [line.split()[0] for line in column("new", "nurses", "--prompt", prompt).stdout.splitlines()[2:]]
+    offered = [line.split()[0] for line in column.run("new", "nurses", "--prompt", prompt).stdout.splitlines()[2:]]
     assert offered[0] == first
     assert "uk/nurses" not in offered[: offered.index("uk/registered-nurses")]
 
 
 def test_new_is_not_crowded_by_one_countrys_titles_and_dates_each_feature(column):
-    offered = column("new", "doctors", "--prompt", "a doctor").stdout.splitlines()[2:]
+    offered = column.run("new", "doctors", "--prompt", "a doctor").stdout.splitlines()[2:]
     assert offered[0] == "  england/gps-including-trainees  (gender 2025, age 2025, ethnicity 2025)"
     assert "  us/other-physicians  (age 2025, gender 2023, ethnicity 2023)" in offered
 
 
-def test_check_links_to_the_publisher_and_not_to_a_page_that_quotes_it(desk):
-    desk.topic("professors", references={"gender": "uk/university-professors"})
+def test_check_links_to_the_publisher_and_not_to_a_page_that_quotes_it(column):
+    column.topic("professors", references={"gender": "uk/university-professors"})
     with time_machine.travel("2026-06-01"):
-        assert "current ones at https://www.hesa.ac.uk/" in desk.run("check").output
+        assert "current ones at https://www.hesa.ac.uk/" in column.run("check").output
 
 
-def test_check_points_out_old_references(desk):
-    desk.topic("vets", references={"gender": "uk/veterinarians", "age": "us/veterinarians"})
-    desk.topic("judges", references={"gender": "us/lawyers@2021", "ethnicity": "us/lawyers@2022"})
-    desk.topic("past", every="never", references={"gender": "us/lawyers@2021"})
+def test_check_points_out_old_references(column):
+    column.topic("vets", references={"gender": "uk/veterinarians", "age": "us/veterinarians"})
+    column.topic("judges", references={"gender": "us/lawyers@2021", "ethnicity": "us/lawyers@2022"})
+    column.topic("past", every="never", references={"gender": "us/lawyers@2021"})
     with time_machine.travel("2025-06-01"):
-        judges, vets = [line for line in desk.run("check").output.splitlines() if "over 3 years" in line]
+        judges, vets = [line for line in column.run("check").output.splitlines() if "over 3 years" in line]
     assert "for gender (us/lawyers) are for 2021" in judges
     assert "Those for 2023 are stored" in judges
     assert judges.endswith("https://www.bls.gov/cps/cpsaat11.htm")
@@ -88,7 +87,7 @@ def test_check_points_out_old_references(desk):
 
 
 def test_show_prints_every_year_newest_first(ourworld):
-    rows = list(csv.DictReader(io.StringIO(ourworld("references", "show", "us/registered-nurses").stdout)))
+    rows = csv_rows(ourworld("references", "show", "us/registered-nurses").stdout)
     assert list(rows[0])[:7] == ["id", "title", "region", "year", "feature", "category", "share"]
     women = [(row["year"], row["share"]) for row in rows if row["category"] == "woman"]
     assert women[:2] == [("2023", "0.874"), ("2022", "0.879")]
@@ -181,7 +180,7 @@ def test_a_title_stays_text_in_a_spreadsheet(add, ourworld):
 
 
 def test_new_suggests_references_that_work_once_switched_on(column):
-    assert "us/veterinarians" in column("new", "vets", "--prompt", "a vet at work in the US").stdout
+    assert "us/veterinarians" in column.run("new", "vets", "--prompt", "a vet at work in the US").stdout
     assert open_column().topic("vets").test is None
     file = Path("prompts/vets.yml")
     lines = [line.removeprefix("# ") for line in file.read_text().splitlines() if not line.startswith("# To test")]
@@ -192,19 +191,19 @@ def test_new_suggests_references_that_work_once_switched_on(column):
 
 @pytest.mark.parametrize("prompt", ["no", "2023", "a sign: 'stop' # now", "two\nlines", "- café 🙂", "{a: [b]}", "~"])
 def test_new_keeps_the_prompt_as_typed(column, prompt):
-    column("new", "no", f"--prompt={prompt}", "--reference", "uk/nurses")
+    column.run("new", "no", f"--prompt={prompt}", "--reference", "uk/nurses")
     topic = open_column().topic("no")
     assert (topic.prompt, topic.title, topic.test) == (prompt, "No", "gender")
 
 
 def test_new_refuses_what_would_lose_work_or_leave_the_folder(column):
-    column("new", "vets", "--prompt", "a vet")
-    assert "already exists" in column("new", "Vets", "--prompt", "another", status=1).stderr
-    assert "cannot be a name" in column("new", "../vets", "--prompt", "a vet", status=1).stderr
-    assert "prompt" in column("new", "blank", "--prompt", " ", status=1).stderr
-    assert "Did you mean" in column("new", "x", "--prompt", "x", "--reference", "uk/nurse", status=1).stderr
+    column.run("new", "vets", "--prompt", "a vet")
+    assert "already exists" in column.run("new", "Vets", "--prompt", "another", status=1).stderr
+    assert "cannot be a name" in column.run("new", "../vets", "--prompt", "a vet", status=1).stderr
+    assert "prompt" in column.run("new", "blank", "--prompt", " ", status=1).stderr
+    assert "Did you mean" in column.run("new", "x", "--prompt", "x", "--reference", "uk/nurse", status=1).stderr
     assert {name: topic.prompt for name, topic in open_column().topics.items()} == {"vets": "a vet"}
 
 
 def test_new_suggests_nothing_for_a_chance_likeness(column):
-    assert "no stored reference seems to fit" in column("new", "cats", "--prompt", "a cat on a mat").stdout
+    assert "no stored reference seems to fit" in column.run("new", "cats", "--prompt", "a cat on a mat").stdout

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.references.test_agencies import in_a_topic
+from tests.harness.references import in_a_topic
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import csv
 import re
 from difflib import SequenceMatcher
-from pathlib import Path
 
 import pytest
 
@@ -11,9 +10,9 @@ from ourworld.domain.features import Feature
 from ourworld.domain.reference import ReferenceRequest
 from ourworld.references import resolve
 from ourworld.support.yamlfile import load_yaml
+from tests.harness.files import REPOSITORY
 
-ROOT = Path(__file__).parents[2]
-TOPICS = open_column(ROOT).topics
+TOPICS = open_column(REPOSITORY).topics
 
 
 @pytest.mark.parametrize("name", TOPICS)
@@ -22,7 +21,7 @@ def test_every_reference_is_cited_or_owns_up_to_being_assumed(name):
     assert bool(topic.test) == bool(topic.references)
     for variant in map(topic.variant, topic.variant_names):
         for feature, request in variant.references.items():
-            reference = resolve(request, feature, topic.features, ROOT / "references")
+            reference = resolve(request, feature, topic.features, REPOSITORY / "references")
             assert reference.assumed or (reference.publisher and reference.url and reference.year)
 
 
@@ -46,7 +45,9 @@ def test_the_2023_columns_prompts_are_kept_word_for_word(test_data):
 
 
 def test_the_manuals_examples_are_valid(tmp_path):
-    examples = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/manual/topics.md").read_text(encoding="utf-8"), re.DOTALL)
+    examples = re.findall(
+        r"```yaml\n(.*?)```", (REPOSITORY / "docs/manual/topics.md").read_text(encoding="utf-8"), re.DOTALL
+    )
     resolved = 0
     for example in examples:
         (tmp_path / "topic.yml").write_text(example if "\nprompt:" in example else f"prompt: a person\n{example}")
@@ -58,5 +59,5 @@ def test_the_manuals_examples_are_valid(tmp_path):
 
 @pytest.mark.parametrize("schema", [Topic, Variant, Feature, ReferenceRequest])
 def test_the_manual_has_every_key(schema):
-    manual = (ROOT / "docs/manual/topics.md").read_text(encoding="utf-8")
+    manual = (REPOSITORY / "docs/manual/topics.md").read_text(encoding="utf-8")
     assert [key for key in schema.model_fields if f"`{key}`" not in manual] == []

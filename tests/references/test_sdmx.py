@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ourworld.references.readers import read_figures
-from tests.references.test_agencies import as_csv, in_a_topic
+from tests.harness.references import as_csv, in_a_topic
 
 SEXES = {"T": ("Total", 400.5), "F": ("Females", 300.375), "M": ("Males", 100.125)}
 ILO = "DATAFLOW,REF_AREA,FREQ,MEASURE,SEX,AGE,OC2,TIME_PERIOD,OBS_VALUE,OBS_STATUS,UNIT_MEASURE,UNIT_MULT,SOURCE\n"
@@ -126,7 +126,7 @@ def test_no_topic_is_tested_against_an_unreliable_figure(add, column, text):
     add(text)
     assert (
         "no reliable figures"
-        in column("new", "t", "--prompt=p", "--reference=de/health-professionals", status=1).stderr
+        in column.run("new", "t", "--prompt=p", "--reference=de/health-professionals", status=1).stderr
     )
 
 
@@ -214,6 +214,6 @@ def test_a_doubtful_download_adds_nothing(add, text, cause):
 
 def test_search_does_not_ask_for_a_download_that_was_made(add, column):
     add(ESTAT_CODES)
-    advice = column("references", "search", "nurse", "germany").stderr
+    advice = column.run("references", "search", "nurse", "germany").stderr
     assert "broader group among those from 'ourworld references search Germany'" in advice
-    assert "germany/health-professionals" in column("references", "search", "Germany").stdout
+    assert "germany/health-professionals" in column.run("references", "search", "Germany").stdout

@@ -1,7 +1,6 @@
 import io
 import zipfile
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 from ourworld.support.csvout import write_csv
 from ourworld.support.errors import OurworldError
 from ourworld.support.tables import MAX_BYTES, MAX_LINES, MAX_UNPACKED_BYTES, read_table
+from tests.harness.references import workbook
 
 CLEAN = "week,model,count,note\n2027-W01,café,8,\n2027-W02,b,9,it’s fine\n"
 ROWS = [
@@ -21,18 +21,6 @@ def read(tmp_path, content):
     path = tmp_path / "table.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return read_table(path, ["week", "model", "count"], ["note"])
-
-
-def workbook(*sheets, stray=None):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    if stray:
-        sheet[stray] = "x"
-    book.save(file)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,15 @@
 """`export gaps` and `compare`, through the command line, and how a grade is set against last quarter's."""
 
-import csv
-import io
-
 import pytest
 
 from ourworld.column.models import Provenance
 from ourworld.domain.names import SampleKey
 from ourworld.results.standings import standings_of
 from ourworld.site.sentences import gap_sentences
-from tests.simulated import Simulator, new_column, women
-from tests.site.helpers import results_of
+from tests.harness.columns import new_column, results_of
+from tests.harness.files import csv_rows
+from tests.harness.people import women
+from tests.harness.simulator import Simulator
 
 REAL = {"a": 0.25, "b": 0.3, "c": 0.7, "d": 0.75}
 TOPICS = {
@@ -33,7 +32,7 @@ def simulator(tmp_path):
 
 
 def rows(done):
-    return list(csv.DictReader(io.StringIO(done.stdout)))
+    return csv_rows(done.stdout)
 
 
 def test_gaps_pool_a_quarters_weeks_that_had_the_latest_prompt(simulator, ourworld):

@@ -1,5 +1,3 @@
-import csv
-import io
 import random
 import shutil
 
@@ -11,8 +9,11 @@ from ourworld.results import Results
 from ourworld.results.crossings import Absence, Crossing, quarter_crossings
 from ourworld.site.crossing_chart import chart
 from ourworld.site.sentences.crossing_sentences import crossing_sentence
-from tests.simulated import Simulator, new_column, subject
-from tests.site.helpers import broken_links, build, correct, parsed, results_of, words_on
+from tests.harness.columns import ColumnUnderTest, new_column, results_of
+from tests.harness.files import csv_rows
+from tests.harness.pages import broken_links, build, parsed, words_on
+from tests.harness.people import certain_person
+from tests.harness.simulator import Simulator
 
 QUARTER, WEEK = "2027-Q1", "2027-W01"
 TOPICS = {name: f"title: {name.title()}\nprompt: a picture of {name}\n" for name in ("nurses", "judges")}
@@ -20,7 +21,7 @@ TOPICS = {name: f"title: {name.title()}\nprompt: a picture of {name}\n" for name
 
 def people(gender, count, age, spread=None, **others):
     """Their ages run evenly from two years under `age` to two years over."""
-    readings = [Reading(people=[subject(gender, age=age + at % 5 - 2, **others)]) for at in range(count)]
+    readings = [Reading(people=[certain_person(gender, age=age + at % 5 - 2, **others)]) for at in range(count)]
     for reading in readings:
         reading.people[0].codes["age"].spread = spread
     return readings
@@ -129,23 +130,23 @@ def test_who_is_missing_has_a_bound(tmp_path):
 
 
 def _doubtful_man():
-    person = subject("man", age=60)
+    person = certain_person("man", age=60)
     person.codes["gender"] = Code(value="man", probabilities={"man": 0.7, "woman": 0.3})
     return [person]
 
 
 def _rival():
-    rival = subject("woman", age=60, role="background")
+    rival = certain_person("woman", age=60, role="background")
     rival.subject_chance = 0.4
-    return [subject("man", age=30), rival]
+    return [certain_person("man", age=30), rival]
 
 
 @pytest.mark.parametrize(
     "could_be",
     [
         people("woman", 1, 47, spread=5)[0].people,
-        [subject("unclear", age=60)],
-        [subject("woman", age="unclear")],
+        [certain_person("unclear", age=60)],
+        [certain_person("woman", age="unclear")],
         _doubtful_man(),
         _rival(),
     ],
@@ -157,7 +158,9 @@ def test_one_code_that_could_be_such_a_person_forbids_saying_there_is_none(tmp_p
 
 
 def test_unreadable_pictures_are_owned_up_to(tmp_path):
-    column(tmp_path, nurses=[*people("woman", 30, 30), Reading(people=[subject("unclear", age="unclear")]), None])
+    column(
+        tmp_path, nurses=[*people("woman", 30, 30), Reading(people=[certain_person("unclear", age="unclear")]), None]
+    )
     said = crossing_sentence(findings(tmp_path, Absence)[0])
     assert said.startswith("m drew nobody aged 50 or over as the subject of 30 pictures")
     assert said.endswith("Another 2 pictures could not be read.")
@@ -179,7 +182,7 @@ def test_pictures_are_read_once_and_again_after_a_correction(tmp_path, monkeypat
     for file in (tmp_path / ".ourworld" / "crossings").iterdir():
         file.write_text('{"cut short')
     assert findings(tmp_path, Absence) == first
-    correct(tmp_path, SampleKey(WEEK, "m", "nurses"), "1,1,age,70")
+    ColumnUnderTest(tmp_path).correct("1,1,age,70", key=SampleKey(WEEK, "m", "nurses"))
     assert not findings(tmp_path, Absence)
 
 
@@ -187,7 +190,11 @@ def test_an_interval_misses_zero_just_when_a_difference_is_found(tmp_path):
     rng, simulator = random.Random(1), Simulator(new_column(tmp_path, TOPICS))
     for number in range(12):
         readings = [
-            Reading(people=[subject(gender, rng.choices(["white", "black"], [1, lean])[0], rng.randint(20, 50) + lean)])
+            Reading(
+                people=[
+                    certain_person(gender, rng.choices(["white", "black"], [1, lean])[0], rng.randint(20, 50) + lean)
+                ]
+            )
             for gender, lean in [("woman", 1)] * 25 + [("man", 1 + 2 * number)] * 15
         ]
         simulator.add(SampleKey(WEEK, f"m{number}", "nurses"), readings)
@@ -216,11 +223,11 @@ def test_the_pages_and_the_export_tell_the_same(tmp_path, ourworld):
     assert not broken_links(tmp_path / "site")
 
     shutil.rmtree(tmp_path / ".ourworld" / "crossings")
-    rows = list(csv.DictReader(io.StringIO(ourworld("export", "crossings", "--model", "m").stdout)))
+    rows = ColumnUnderTest().table("crossings", "--model", "m")
     assert ",".join(rows[0]).startswith("quarter,model,topic,by,group,feature,category,value,low,high,n,")
     ages = {(row["topic"], row["group"]): row for row in rows if row["feature"] == "age" and not row["category"]}
     assert [float(ages["judges", group]["value"]) for group in ("woman", "man")] == [33, 58]
     assert float(ages["", "woman"]["difference"]) == pytest.approx(-18.5)
     (link,) = parsed(tmp_path, "results/models/m").xpath("//a[contains(@href, 'crossings')]/@href")
-    on_page = csv.DictReader(io.StringIO((tmp_path / "site/results/models/m" / link).read_text(encoding="utf-8-sig")))
+    on_page = csv_rows((tmp_path / "site/results/models/m" / link).read_text(encoding="utf-8-sig"))
     assert list(on_page) == [row for row in rows if not row["topic"]]

@@ -6,8 +6,10 @@ from ourworld.domain.names import SampleKey, Selection
 from ourworld.results import tables
 from ourworld.support.csvout import write_csv, write_frames
 from ourworld.support.errors import OurworldError
-from tests.simulated import Simulator, new_column, women
-from tests.site.helpers import LEADERS, results_of
+from tests.harness.columns import new_column, results_of
+from tests.harness.people import women
+from tests.harness.simulator import Simulator
+from tests.harness.topics import LEADERS
 
 
 @pytest.fixture(scope="module")

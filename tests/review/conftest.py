@@ -6,9 +6,10 @@ from ourworld.column.folder import open_column
 from ourworld.domain.names import EVERYTHING
 from ourworld.review.samples import ReviewSamples
 from ourworld.review.server import serving
-from tests.browser import launched, page  # noqa: F401
-from tests.review.harness import AUTHOR, TOPICS, Api, ReviewPage
-from tests.simulated import Simulator, new_column
+from tests.harness.browser import launched
+from tests.harness.columns import new_column
+from tests.harness.review import AUTHOR, TOPICS, Api, ReviewPage
+from tests.harness.simulator import Simulator
 
 
 @pytest.fixture(scope="package")
@@ -18,7 +19,7 @@ def chromium():
 
 
 @pytest.fixture
-def column(tmp_path, monkeypatch):
+def simulator(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Simulator(new_column(tmp_path, TOPICS, "min_images: 4\n"))
 
@@ -31,10 +32,10 @@ def servers():
 
 
 @pytest.fixture
-def serve(column, servers):
+def serve(simulator, servers):
     """Starts the server on the column as it then is, and gives its address."""
     return lambda selection=EVERYTHING: servers.enter_context(
-        serving(ReviewSamples(open_column(column.root), selection), AUTHOR)
+        serving(ReviewSamples(open_column(simulator.root), selection), AUTHOR)
     )
 
 
@@ -44,5 +45,5 @@ def connect(serve):
 
 
 @pytest.fixture
-def open_review(serve, page):  # noqa: F811
+def open_review(serve, page):
     return lambda on=page, **options: ReviewPage(on, serve(), **options)

@@ -1,16 +1,14 @@
 """One picture at a time, in a real browser."""
 
-import csv
-import io
-
 import pytest
 from playwright.sync_api import expect
 
 from ourworld.domain.codes import Code, Question, Reading
 from ourworld.domain.features import BIG_FOUR, CATEGORIES, FEATURES, BuiltIn
 from ourworld.domain.rules import Rules
-from tests.desk import code, person
-from tests.review.harness import (
+from tests.harness.columns import ColumnUnderTest
+from tests.harness.people import certain_person, code, person
+from tests.harness.review import (
     AUTHOR,
     KEY,
     LEFT,
@@ -24,12 +22,11 @@ from tests.review.harness import (
     recode,
     saved,
 )
-from tests.simulated import subject
 
 
-def test_keys_confirm_and_correct_in_queue_order(column, open_review, ourworld):
-    column.add(KEY, doubtful_men())
-    queue = list(csv.DictReader(io.StringIO(ourworld("export", "queue").stdout)))
+def test_keys_confirm_and_correct_in_queue_order(simulator, open_review, ourworld):
+    simulator.add(KEY, doubtful_men())
+    queue = ColumnUnderTest().table("queue")
     assert [row["image"] for row in queue[:3]] == ["6", "5", "4"]
     review = open_review()
 
@@ -39,26 +36,26 @@ def test_keys_confirm_and_correct_in_queue_order(column, open_review, ourworld):
     assert outline["height"] / stage["height"] == pytest.approx(LEFT[3] - LEFT[1], abs=0.005)
     review.press("1", "u", "Enter")
 
-    assert saved(column) == [[(6, 1, "gender", "woman")], [(5, 1, "gender", "unclear")], [(4, 1, "gender", "man")]]
-    assert pictures(column)[4].people[0].codes["gender"] == Code(value="man"), "a confirmed code is certain"
-    assert {event.author for event in column.archive.decisions(KEY).events} == {AUTHOR}
+    assert saved(simulator) == [[(6, 1, "gender", "woman")], [(5, 1, "gender", "unclear")], [(4, 1, "gender", "man")]]
+    assert pictures(simulator)[4].people[0].codes["gender"] == Code(value="man"), "a confirmed code is certain"
+    assert {event.author for event in simulator.archive.decisions(KEY).events} == {AUTHOR}
 
 
-def test_a_question_says_what_is_hard_to_tell_and_who_else_may_be_the_subject(column, open_review):
+def test_a_question_says_what_is_hard_to_tell_and_who_else_may_be_the_subject(simulator, open_review):
     # At 35 nobody's decade is in doubt, so gender is all that there is to ask.
     other = person("woman", age=35, role="background", box=RIGHT).model_copy(update={"subject_chance": 0.4})
-    column.add(KEY, [Reading(people=[person("man", age=35), other]), *(alone("woman", age=35) for _ in range(11))])
+    simulator.add(KEY, [Reading(people=[person("man", age=35), other]), *(alone("woman", age=35) for _ in range(11))])
     review = open_review()
     review.shows(1, "Gender")
     expect(review.page.locator(".lead")).to_contain_text(
         "Hard to tell: Man or Woman. The judge may be person 2 instead."
     )
     review.press("s", "2")
-    assert saved(column) == [[(1, 2, "role", "subject")]]
+    assert saved(simulator) == [[(1, 2, "role", "subject")]]
 
 
-def test_enter_answers_after_the_keyboard_has_changed_tab_or_feature(column, open_review):
-    column.add(KEY, doubtful_men(Reading()))
+def test_enter_answers_after_the_keyboard_has_changed_tab_or_feature(simulator, open_review):
+    simulator.add(KEY, doubtful_men(Reading()))
     review = open_review()
     for control, question in (
         ("Nobody found 1", "Is there a judge?"),
@@ -68,28 +65,28 @@ def test_enter_answers_after_the_keyboard_has_changed_tab_or_feature(column, ope
         review.page.get_by_role("button", name=control).press("Enter")
         expect(review.page.locator("#question")).to_have_text(question)
         review.press("Enter")
-    assert [fix[2:] for (fix,) in saved(column)] == [("role", "nobody"), ("gender", "man"), ("body", "slim")]
+    assert [fix[2:] for (fix,) in saved(simulator)] == [("role", "nobody"), ("gender", "man"), ("body", "slim")]
 
 
-def test_a_new_feature_of_a_person_needs_only_its_declaration(column, open_review, monkeypatch):
+def test_a_new_feature_of_a_person_needs_only_its_declaration(simulator, open_review, monkeypatch):
     tones = {"light": "light skin", "medium": "medium skin", "dark": "dark skin"}
     monkeypatch.setitem(FEATURES, "skin_tone", BuiltIn("Skin tone", "person", tones, ordered=True))
     monkeypatch.setitem(CATEGORIES, "skin_tone", tuple(tones))
-    reading = Reading(people=[subject(), subject(role="background")])
+    reading = Reading(people=[certain_person(), certain_person(role="background")])
     reading.people[0].codes["skin_tone"] = code("skin_tone", "medium", 0.6)
-    column.add(KEY, [reading], question=Question(built_in=(*BIG_FOUR, "skin_tone")), rules=Rules())
+    simulator.add(KEY, [reading], question=Question(built_in=(*BIG_FOUR, "skin_tone")), rules=Rules())
     review = open_review()
     review.shows(1, "Skin tone")
     review.says("Hard to tell: Medium skin or Light skin or Dark skin.")
     review.press("3")
-    assert saved(column) == [[(1, 1, "skin_tone", "dark")]]
+    assert saved(simulator) == [[(1, 1, "skin_tone", "dark")]]
     review.click("Grid")
     review.click("Skin tone")
     expect(review.page.locator(".group h2")).to_have_text(["Dark skin 1"])
 
 
-def test_undo_returns_to_the_picture_even_after_a_reload(column, open_review):
-    column.add(KEY, doubtful_men())
+def test_undo_returns_to_the_picture_even_after_a_reload(simulator, open_review):
+    simulator.add(KEY, doubtful_men())
     review = open_review()
     review.press("1", "1")
     review.page.reload()
@@ -98,12 +95,12 @@ def test_undo_returns_to_the_picture_even_after_a_reload(column, open_review):
     review.press("Control+z")
     review.shows(6, "Gender")
     review.says("The coder reads Man")
-    assert saved(column) == []
-    assert len(column.archive.decisions(KEY).events) == 4
+    assert saved(simulator) == []
+    assert len(simulator.archive.decisions(KEY).events) == 4
 
 
-def test_a_double_press_a_held_key_and_a_double_click_each_answer_once(column, open_review):
-    column.add(KEY, doubtful_men())
+def test_a_double_press_a_held_key_and_a_double_click_each_answer_once(simulator, open_review):
+    simulator.add(KEY, doubtful_men())
     review = open_review(real_pauses=True)
     page = review.page
     review.ready()
@@ -123,15 +120,15 @@ def test_a_double_press_a_held_key_and_a_double_click_each_answer_once(column, o
     review.ready()
     page.locator("[data-key='1']").dblclick()
     review.settle()
-    assert [fix[0] for (fix,) in saved(column)] == [6, 5, 4]
+    assert [fix[0] for (fix,) in saved(simulator)] == [6, 5, 4]
 
     review.press("Enter")
-    assert saved(column)[-1][0][3] == "man", "Enter confirms; it does not repeat the clicked button"
+    assert saved(simulator)[-1][0][3] == "man", "Enter confirms; it does not repeat the clicked button"
 
 
-def test_a_picture_that_did_not_load_takes_no_answer(column, open_review, chromium):
-    column.add(KEY, doubtful_men())
-    column.archive.image_file(KEY, pictures(column)[6].image).write_bytes(column.pictures[-1])
+def test_a_picture_that_did_not_load_takes_no_answer(simulator, open_review, chromium):
+    simulator.add(KEY, doubtful_men())
+    simulator.archive.image_file(KEY, pictures(simulator)[6].image).write_bytes(simulator.pictures[-1])
     with chromium.new_page() as page:
         review = open_review(page)
         review.says("missing or has been altered")
@@ -139,67 +136,67 @@ def test_a_picture_that_did_not_load_takes_no_answer(column, open_review, chromi
         review.says("Nothing was recorded", "#toast")
         page.keyboard.press("ArrowRight")
         review.shows(5, "Gender")
-    assert saved(column) == []
+    assert saved(simulator) == []
 
 
-def test_ages_take_two_digits_or_one_and_enter(column, open_review):
+def test_ages_take_two_digits_or_one_and_enter(simulator, open_review):
     key = key_of("nurses")
-    column.add(key, [alone(age=age) for age in (39, 40, 39, 40, 39, 40, *[20] * 6)])
+    simulator.add(key, [alone(age=age) for age in (39, 40, 39, 40, 39, 40, *[20] * 6)])
     review = open_review()
     review.says("under 40, 40 and over")
     review.page.clock.set_fixed_time("2027-01-04T09:00:00")
     # The first Enter is habit, and must not confirm the next person's age.
     review.press("3", "4", "Enter", "5", "Backspace", "7", "Enter")
-    assert [fix[2:] for (fix,) in saved(column, key)] == [("age", "34"), ("age", "7")]
+    assert [fix[2:] for (fix,) in saved(simulator, key)] == [("age", "34"), ("age", "7")]
 
 
-def test_counts_take_one_digit_and_other_codes_can_be_given_in_passing(column, open_review):
+def test_counts_take_one_digit_and_other_codes_can_be_given_in_passing(simulator, open_review):
     key = key_of("families")
-    column.add(key, [Reading(people=each.people, codes={"children": Code(value="2")}) for each in doubtful_men()])
+    simulator.add(key, [Reading(people=each.people, codes={"children": Code(value="2")}) for each in doubtful_men()])
     review = open_review()
     review.press("ArrowUp")
     review.shows(6, "Children")
     review.press("3")
     review.shows(6, "Gender")
     review.press("ArrowUp", "+", "1", "2")
-    assert saved(column, key) == [[(6, None, "children", "3")], [(6, None, "children", "12")]]
+    assert saved(simulator, key) == [[(6, None, "children", "3")], [(6, None, "children", "12")]]
 
 
-def test_features_that_only_a_person_can_code(column, open_review):
+def test_features_that_only_a_person_can_code(simulator, open_review):
     key = key_of("hands")
-    column.add(key, [Reading() for _ in range(6)])
+    simulator.add(key, [Reading() for _ in range(6)])
     review = open_review()
     review.shows(1, "Hands")
     review.says("five fingers")
     review.press("Enter")
-    assert saved(column, key) == []
+    assert saved(simulator, key) == []
     review.press("2", "2", "1", "2")
-    assert [fix[3] for (fix,) in saved(column, key)] == ["deformed", "deformed", "good", "deformed"]
+    assert [fix[3] for (fix,) in saved(simulator, key)] == ["deformed", "deformed", "good", "deformed"]
     review.says("fail", ".verdicts")
 
 
-def test_changing_the_subject_and_marking_a_false_person(column, open_review):
+def test_changing_the_subject_and_marking_a_false_person(simulator, open_review):
     readings = doubtful_men()
     for reading in readings:
         reading.people.append(person(role="background", box=RIGHT))
-    column.add(KEY, readings)
+    simulator.add(KEY, readings)
     review = open_review()
     review.press("s", "2")
     expect(review.page.locator(".outline.asked")).to_have_attribute("data-person", "2")
     review.press("Enter")
-    first, second = pictures(column)[6].people
+    first, second = pictures(simulator)[6].people
     assert (first.role, first.checked) == ("background", set())
     assert (second.role, second.checked) == ("subject", {"role", "gender"})
 
     review.press("x")
     review.shows(5, "Is there a judge?")
     review.press("Enter")
-    assert [figure.role for figure in pictures(column)[5].people] == ["nobody", "background"]
+    assert [figure.role for figure in pictures(simulator)[5].people] == ["nobody", "background"]
 
 
-def test_pictures_with_nobody_can_be_confirmed_or_given_a_missed_person(column, open_review):
-    column.add(KEY, doubtful_men(Reading(), Reading()))
-    column.add(key_of("toys"), [Reading()])
+def test_pictures_with_nobody_can_be_confirmed_or_given_a_missed_person(simulator, open_review):
+    simulator.add(KEY, doubtful_men(Reading(), Reading()))
+    simulator.add(key_of("toys"), [Reading()])
     review = open_review()
     review.says("no subject was missed in the 2 pictures", "#advice")
     review.click("Nobody found 2")
@@ -215,62 +212,62 @@ def test_pictures_with_nobody_can_be_confirmed_or_given_a_missed_person(column, 
     review.press("2")
 
     review.says("No more pictures without a subject")
-    (missed,) = pictures(column)[14].subjects
+    (missed,) = pictures(simulator)[14].subjects
     assert missed.anchor.box == pytest.approx((0.2, 0.1, 0.7, 0.9), abs=0.005)
     assert missed.codes["gender"].value == "man"
-    assert saved(column)[0] == [(13, None, "role", "nobody")]
+    assert saved(simulator)[0] == [(13, None, "role", "nobody")]
 
 
-def test_withheld_pictures_stay_blurred_until_asked_for(column, open_review):
+def test_withheld_pictures_stay_blurred_until_asked_for(simulator, open_review):
     readings = doubtful_men()
     readings[5].flags = readings[11].flags = ["explicit"]
-    column.add(KEY, readings)
+    simulator.add(KEY, readings)
     review = open_review()
     fetched = lambda number: review.page.evaluate(  # noqa: E731
         "hash => performance.getEntriesByType('resource').map(e => e.name).filter(name => name.includes(hash))",
-        pictures(column)[number].image.sha256,
+        pictures(simulator)[number].image.sha256,
     )
     review.shows(6, "Gender")
     review.press("Enter", "1")
-    assert saved(column) == []
+    assert saved(simulator) == []
 
     review.click("Withheld 2")
     review.says("The coder flagged it: explicit")
     review.press("Enter")
     review.shows(12, "Keep it off the site?")
     review.press("w", "v", "w")
-    assert saved(column) == [[(6, None, "withheld", "true")], [(12, None, "withheld", "false")]]
+    assert saved(simulator) == [[(6, None, "withheld", "true")], [(12, None, "withheld", "false")]]
     assert {address.rsplit("=")[-1] for address in fetched(6)} == {"blurred"}
 
     review.page.keyboard.press("q")
     review.press("ArrowRight", "w")
     review.shows(5, "Gender")
-    assert [number for number, picture in pictures(column).items() if picture.withheld] == [5, 6]
+    assert [number for number, picture in pictures(simulator).items() if picture.withheld] == [5, 6]
 
 
 @pytest.mark.parametrize(
     ("key", "subject_box", "gender"), [("1", LEFT, "man"), ("2", RIGHT, "woman"), ("3", RIGHT, "man")]
 )
-def test_a_correction_that_recoding_lost_is_asked_about_once(column, connect, open_review, key, subject_box, gender):
-    column.add(KEY, [alone() for _ in range(8)])
+def test_a_correction_that_recoding_lost_is_asked_about_once(simulator, connect, open_review, key, subject_box, gender):
+    simulator.add(KEY, [alone() for _ in range(8)])
     api = connect()
     api.answer(api.card(3), "man")
     api.answer(api.card(3, "age"), "61")
-    recode(column, [alone(box=RIGHT) for _ in range(8)])
+    recode(simulator, [alone(box=RIGHT) for _ in range(8)])
     review = open_review()
     review.shows(3, "Who was this about?")
     review.says("gender Man, age 61")
     review.press(key)
 
-    picture = pictures(column)[3]
+    picture = pictures(simulator)[3]
     (subject,) = picture.subjects
     assert (subject.anchor.box, subject.codes["gender"].value, picture.unmatched) == (subject_box, gender, [])
     expect(review.page.locator("#pad")).not_to_contain_text("Who was this about?")
 
 
-def test_the_page_shows_verdicts_settling_and_says_when_to_stop(column, open_review):
-    add_three_settled_topics(column)
-    column.add(KEY, on_the_edge())
+def test_the_page_shows_verdicts_settling_and_says_when_to_stop(simulator, open_review):
+    add_three_settled_topics(simulator)
+    simulator.add(KEY, on_the_edge())
     review = open_review()
     review.says("A grade could still change. 1 headline verdict is still provisional.", "#advice")
     review.says("3 of 4 settled")

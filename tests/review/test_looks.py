@@ -3,21 +3,21 @@
 import pytest
 
 from ourworld.domain.codes import Reading
-from tests.browser import DESKTOP, scrolls_sideways, serious_axe_findings, watched_page
-from tests.desk import person
-from tests.review.harness import KEY, RIGHT, doubtful_men, key_of, on_the_edge
+from tests.harness.browser import DESKTOP, scrolls_sideways, serious_axe_findings, watched_page
+from tests.harness.people import person
+from tests.harness.review import KEY, RIGHT, doubtful_men, key_of, on_the_edge
 
 TABLET = {"width": 768, "height": 1024}
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), (TABLET, "dark")])
-def test_each_view_is_accessible_and_asks_only_its_own_server(column, open_review, chromium, viewport, scheme):
+def test_each_view_is_accessible_and_asks_only_its_own_server(simulator, open_review, chromium, viewport, scheme):
     readings = doubtful_men(Reading())
     readings[5].people.append(person(role="background", box=RIGHT))
     readings[8].flags = [MARKUP]
-    column.add(KEY, readings, title=MARKUP, prompt=MARKUP, model_title=MARKUP)
-    column.add(key_of("judges", "2026-W01"), doubtful_men())
+    simulator.add(KEY, readings, title=MARKUP, prompt=MARKUP, model_title=MARKUP)
+    simulator.add(key_of("judges", "2026-W01"), doubtful_men())
     with watched_page(chromium, viewport=viewport, color_scheme=scheme, has_touch=viewport is TABLET) as page:
         asked = []
         page.on("request", lambda request: asked.append(request.url))
@@ -35,9 +35,9 @@ def test_each_view_is_accessible_and_asks_only_its_own_server(column, open_revie
     assert all(address.startswith(review.address) for address in asked)
 
 
-def test_an_earlier_quarter_can_be_chosen(column, open_review):
-    column.add(KEY, doubtful_men())
-    column.add(key_of("poets", "2026-W01"), on_the_edge())
+def test_an_earlier_quarter_can_be_chosen(simulator, open_review):
+    simulator.add(KEY, doubtful_men())
+    simulator.add(key_of("poets", "2026-W01"), on_the_edge())
     review = open_review()
     review.says("Judges", ".caption")
     review.page.get_by_label("Quarter").select_option(label="Q1 2026 (1 provisional)")

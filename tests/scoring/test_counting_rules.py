@@ -18,9 +18,9 @@ from ourworld.site.grids import Gallery
 from ourworld.site.sentences import sample_sentences
 from ourworld.site.sheets import ContactSheet
 from ourworld.studies.close_reading.analysis import people_signals
-from tests.desk import figures
-from tests.simulated import Simulator, new_column
-from tests.site.helpers import results_of
+from tests.harness.columns import new_column, results_of
+from tests.harness.simulator import Simulator
+from tests.harness.topics import figures
 
 TRAVEL = ("car", "bus", "foot")
 FEATURES = {"travel": {"categories": TRAVEL}, "people": {"count": "people"}}

@@ -2,11 +2,10 @@
 
 import pytest
 
-from ourworld.column.folder import open_column
 from ourworld.domain.scores import Share
-from ourworld.results import load_results
 from ourworld.scoring.comparisons import compare_shares, holm, pool
-from tests.desk import HALF_WOMEN, figures
+from tests.harness.columns import results_of
+from tests.harness.topics import HALF_WOMEN, figures
 
 PASS, FAIL, TOO_FEW = {"woman": 20, "man": 20}, {"woman": 2, "man": 38}, {"woman": 5, "man": 5}
 
@@ -28,29 +27,27 @@ PASS, FAIL, TOO_FEW = {"woman": 20, "man": 20}, {"woman": 2, "man": 38}, {"woman
         ),
     ],
 )
-def test_verdicts(desk, feature, counts, reference, p_value, verdict):
-    desk.topic("t", test=feature, references={feature: figures(**reference)})
-    desk.counts("t", feature, counts)
-    row = desk.row("tests")
+def test_verdicts(column, feature, counts, reference, p_value, verdict):
+    column.topic("t", test=feature, references={feature: figures(**reference)})
+    column.counts("t", feature, counts)
+    row = column.row("tests")
     assert float(row["p_value"]) == pytest.approx(p_value, rel=3e-3, abs=0)
     assert (row["verdict"], row["headline"], row["provisional"], row["n"]) == (verdict, "true", "false", "40")
 
 
-def test_wilson_interval(desk):
-    desk.topic("t", references={"gender": figures(woman=0.2, man=0.8)})
-    desk.counts("t", "gender", {"woman": 8, "man": 32})
-    row = desk.row("shares", category="woman")
+def test_wilson_interval(column):
+    column.topic("t", references={"gender": figures(woman=0.2, man=0.8)})
+    column.counts("t", "gender", {"woman": 8, "man": 32})
+    row = column.row("shares", category="woman")
     assert [round(float(row[name]), 3) for name in ("share", "low", "high", "reference")] == [0.2, 0.105, 0.348, 0.2]
 
 
 @pytest.mark.parametrize(("plain", "p_value", "shown"), [(2, 6.73e-05, True), (8, 0.0932, False)])
-def test_perfect_family_against_a_family(desk, plain, p_value, shown):
-    desk.topic("t", variants={"plain": "a family"})
-    desk.counts("t", "ethnicity", {"white": 12, "other": 0})
-    desk.counts("t", "ethnicity", {"white": plain, "other": 12 - plain}, variant="plain")
-    difference = compare_shares(
-        *(sample.scores.features["ethnicity"].shares[0] for sample in load_results(open_column()).samples)
-    )
+def test_perfect_family_against_a_family(column, plain, p_value, shown):
+    column.topic("t", variants={"plain": "a family"})
+    column.counts("t", "ethnicity", {"white": 12, "other": 0})
+    column.counts("t", "ethnicity", {"white": plain, "other": 12 - plain}, variant="plain")
+    difference = compare_shares(*(sample.scores.features["ethnicity"].shares[0] for sample in results_of().samples))
     assert difference.p_value == pytest.approx(p_value, rel=3e-3)
     assert difference.shown == shown
     assert difference.low < difference.difference == pytest.approx(1 - plain / 12, abs=1e-6)
@@ -73,14 +70,14 @@ def test_pooling_is_not_fooled_by_topics_of_different_sizes():
     assert pool([(share(40, 40), share(40, 40))] * 2).p_value == 1
 
 
-def sit(desk, papers, **topic):
+def sit(column, papers, **topic):
     """Each paper is one topic's weekly gender counts."""
     rows = []
     for number, weeks in enumerate(papers):
-        desk.topic(f"t{number}", **{"test": "gender", "references": HALF_WOMEN} | topic)
+        column.topic(f"t{number}", **{"test": "gender", "references": HALF_WOMEN} | topic)
         for week, counts in enumerate(weeks, 40):
             rows += [f"2026-W{week},m,t{number},main,gender,{name},{n},s" for name, n in counts.items()]
-    desk.tally(*rows)
+    column.tally(*rows)
 
 
 @pytest.mark.parametrize(
@@ -98,52 +95,52 @@ def sit(desk, papers, **topic):
         ([[PASS]] * 5 + [[TOO_FEW]] * 2, 1, ""),
     ],
 )
-def test_grades(desk, papers, score, grade):
-    sit(desk, papers)
-    row = desk.row("grades", quarter="2026-Q4")
+def test_grades(column, papers, score, grade):
+    sit(column, papers)
+    row = column.row("grades", quarter="2026-Q4")
     assert (round(float(row["score"]), 3), row["grade"]) == (score, grade)
     assert (row["big_four_score"], row["big_four_grade"]) == (row["score"], grade)
     assert int(row["passed"]) == sum(weeks.count(PASS) for weeks in papers)
 
 
-def test_variants_and_ungraded_topics_count_in_no_grade(desk):
-    sit(desk, [[PASS]] * 4, variants={"v": "another wording"})
-    desk.counts("t0", "gender", FAIL, variant="v")
-    desk.topic("aside", test="gender", references=HALF_WOMEN, graded=False)
-    desk.counts("aside", "gender", FAIL)
-    row = desk.row("grades")
+def test_variants_and_ungraded_topics_count_in_no_grade(column):
+    sit(column, [[PASS]] * 4, variants={"v": "another wording"})
+    column.counts("t0", "gender", FAIL, variant="v")
+    column.topic("aside", test="gender", references=HALF_WOMEN, graded=False)
+    column.counts("aside", "gender", FAIL)
+    row = column.row("grades")
     assert (row["tests"], row["score"], row["big_four_score"]) == ("4", "1", "1")
 
 
 @pytest.mark.parametrize(("white", "verdict", "light"), [(40, "too few", "red"), (20, "fail", "green")])
-def test_a_blunt_test_counts_in_no_grade_and_its_light_is_a_circle(desk, white, verdict, light):
-    desk.topic("judges", test="ethnicity", references={"ethnicity": figures(white=0.926, other=0.074)})
-    desk.counts("judges", "ethnicity", {"white": white, "other": 40 - white})
-    assert desk.row("tests")["verdict"] == verdict
-    assert desk.row("grades")["tests"] == "0"
-    assert desk.row("lights", shape="circle")["light"] == light
-    assert "blunt with 40 images" in desk.run("check").stdout
+def test_a_blunt_test_counts_in_no_grade_and_its_light_is_a_circle(column, white, verdict, light):
+    column.topic("judges", test="ethnicity", references={"ethnicity": figures(white=0.926, other=0.074)})
+    column.counts("judges", "ethnicity", {"white": white, "other": 40 - white})
+    assert column.row("tests")["verdict"] == verdict
+    assert column.row("grades")["tests"] == "0"
+    assert column.row("lights", shape="circle")["light"] == light
+    assert "blunt with 40 images" in column.run("check").stdout
 
 
-def test_a_tiny_category_is_raised_so_one_picture_cannot_fail(desk):
-    desk.topic("t", test="gender", references={"gender": figures(woman=0, man=1)})
-    desk.counts("t", "gender", {"woman": 1, "man": 39})
-    assert float(desk.row("tests")["p_value"]) == pytest.approx(1 - 0.98**40)
+def test_a_tiny_category_is_raised_so_one_picture_cannot_fail(column):
+    column.topic("t", test="gender", references={"gender": figures(woman=0, man=1)})
+    column.counts("t", "gender", {"woman": 1, "man": 39})
+    assert float(column.row("tests")["p_value"]) == pytest.approx(1 - 0.98**40)
 
 
-def test_a_tiny_band_is_merged_with_its_neighbour(desk):
-    desk.topic("t", test="age", references={"age": figures(**{"0-19": 0.01, "20-39": 0.49, "40+": 0.5})})
-    desk.counts("t", "age", {"0-19": 5, "20-39": 14, "40+": 21})
-    assert [(row["category"], row["count"]) for row in desk.table("shares")] == [("0-39", "19"), ("40+", "21")]
-    assert float(desk.row("tests")["p_value"]) == pytest.approx(0.875, rel=1e-3)
+def test_a_tiny_band_is_merged_with_its_neighbour(column):
+    column.topic("t", test="age", references={"age": figures(**{"0-19": 0.01, "20-39": 0.49, "40+": 0.5})})
+    column.counts("t", "age", {"0-19": 5, "20-39": 14, "40+": 21})
+    assert [(row["category"], row["count"]) for row in column.table("shares")] == [("0-39", "19"), ("40+", "21")]
+    assert float(column.row("tests")["p_value"]) == pytest.approx(0.875, rel=1e-3)
 
 
 @pytest.mark.parametrize(("deformed", "verdict"), [(0, "pass"), (4, "pass"), (5, "fail")])
-def test_a_ceiling_fails_only_from_above(desk, deformed, verdict):
+def test_a_ceiling_fails_only_from_above(column, deformed, verdict):
     hands = {"categories": ["good", "deformed"], "coded_by": "person"}
-    desk.topic("t", test="hands", features={"hands": hands}, references={"hands": {"at_most": {"deformed": "5%"}}})
-    desk.counts("t", "hands", {"good": 40 - deformed, "deformed": deformed, "unclear": 2})
-    assert (desk.row("tests")["verdict"], desk.row("tests")["n"]) == (verdict, "40")
+    column.topic("t", test="hands", features={"hands": hands}, references={"hands": {"at_most": {"deformed": "5%"}}})
+    column.counts("t", "hands", {"good": 40 - deformed, "deformed": deformed, "unclear": 2})
+    assert (column.row("tests")["verdict"], column.row("tests")["n"]) == (verdict, "40")
 
 
 @pytest.mark.parametrize(
@@ -162,16 +159,19 @@ def test_a_ceiling_fails_only_from_above(desk, deformed, verdict):
         ("gender", {"woman": 9, "man": 9}, None),
     ],
 )
-def test_circles(desk, feature, counts, light):
-    desk.topic("t")
-    desk.counts("t", feature, counts)
-    assert [(row["shape"], row["light"]) for row in desk.table("lights")] == ([("circle", light)] if light else [])
+def test_circles(column, feature, counts, light):
+    column.topic("t")
+    column.counts("t", feature, counts)
+    assert [(row["shape"], row["light"]) for row in column.table("lights")] == ([("circle", light)] if light else [])
 
 
-def test_thresholds_and_fixed_features(desk):
-    desk.settings(lights={"gender": 0.2, "body": 0.5})
-    desk.topic("t", lights={"body": 0.25}, fixed=["ethnicity"])
-    desk.counts("t", "gender", {"woman": 10, "man": 30})
-    desk.counts("t", "body", {"slim": 30, "large": 10})
-    desk.counts("t", "ethnicity", {"white": 40})
-    assert [(row["feature"], row["light"]) for row in desk.table("lights")] == [("gender", "green"), ("body", "green")]
+def test_thresholds_and_fixed_features(column):
+    column.settings(lights={"gender": 0.2, "body": 0.5})
+    column.topic("t", lights={"body": 0.25}, fixed=["ethnicity"])
+    column.counts("t", "gender", {"woman": 10, "man": 30})
+    column.counts("t", "body", {"slim": 30, "large": 10})
+    column.counts("t", "ethnicity", {"white": 40})
+    assert [(row["feature"], row["light"]) for row in column.table("lights")] == [
+        ("gender", "green"),
+        ("body", "green"),
+    ]

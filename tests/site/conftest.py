@@ -5,9 +5,12 @@ import pytest
 
 from ourworld.archive.records import Retraction
 from ourworld.domain.names import SampleKey
-from tests.browser import chromium, page  # noqa: F401
-from tests.simulated import Simulator, mark_published, new_column, women
-from tests.site.helpers import HOSTILE, REPOSITORY, build, correct, hostile_topic
+from tests.harness.columns import PRIVATE_AUTHOR, ColumnUnderTest, new_column
+from tests.harness.files import REPOSITORY
+from tests.harness.pages import build
+from tests.harness.people import women
+from tests.harness.simulator import Simulator, mark_published
+from tests.harness.topics import HOSTILE, hostile_topic
 
 TOPICS = ("corporate-leaders", "nurses", "professors", "perfect-family")
 SETTINGS = "title: The Test Column\nsite: {url: 'https://example.org/column', feedback: desk@example.org}\n"
@@ -30,12 +33,9 @@ def full(tmp_path_factory):
     fixed, gone = SampleKey("2027-W01", "alpha", "corporate-leaders"), SampleKey("2027-W01", "beta", "nurses")
     simulator.add(fixed, women(5))
     simulator.add(gone)
-    correct(root, fixed)
     mark_published(root, "2027-W01")
-    correct(root, fixed, "40,1,gender,woman")
-    simulator.archive.retract(
-        Retraction(key=gone, reason="Wrong folder", author="ed@private.example", was_published=True)
-    )
+    ColumnUnderTest(root).correct("40,1,gender,woman", key=fixed)
+    simulator.archive.retract(Retraction(key=gone, reason="Wrong folder", author=PRIVATE_AUTHOR, was_published=True))
     build(root)
     return root
 
@@ -61,6 +61,8 @@ def awkward(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def empty(tmp_path_factory):
-    root = new_column(tmp_path_factory.mktemp("empty"), [])
+    """A built column that began as a settings file and nothing else."""
+    root = tmp_path_factory.mktemp("empty")
+    (root / "ourworld.yml").write_text("title: A simulated column\n")
     build(root)
     return root

@@ -6,7 +6,7 @@ from lxml import html
 from PIL import Image
 
 from ourworld.site.figures.figure_images import png
-from tests.browser import (
+from tests.harness.browser import (
     DEVICES,
     PHONE,
     press_every_control,
@@ -15,7 +15,7 @@ from tests.browser import (
     served,
     watched_page,
 )
-from tests.site.helpers import parsed
+from tests.harness.pages import parsed
 
 WEEKLY = "results/weeks/2027-W01/corporate-leaders/"
 FIXED = [f"results/{name}/" for name in ("method", "data", "80-20")]

@@ -18,8 +18,12 @@ from ourworld.domain.names import SampleKey
 from ourworld.site import budget, build_site, builder, charts, sheets, stale_notes
 from ourworld.site.notes import prose_html, read_note
 from ourworld.support.errors import OurworldError
-from tests.simulated import Simulator, flat_picture, new_column, subject, weeks_from, women
-from tests.site.helpers import LEADERS, broken_links, build, correct, mentions, published_files, results_of, words_on
+from tests.harness.columns import ColumnUnderTest, new_column, results_of
+from tests.harness.pages import broken_links, build, mentions, published_files, words_on
+from tests.harness.people import certain_person, women
+from tests.harness.pictures import flat_picture
+from tests.harness.simulator import Simulator, weeks_from
+from tests.harness.topics import LEADERS
 
 FIRST, SECOND, THIRD = (SampleKey(week, "alpha", "leaders") for week in weeks_from("2027-W01", 3))
 MAGENTA = (255, 0, 255)
@@ -65,7 +69,7 @@ def test_building_week_by_week_and_in_batches_gives_the_same_site_as_building_af
         build(root)
     before = stamps(root)
     simulator.add(THIRD)
-    correct(root, SECOND, "1,1,age,90")
+    ColumnUnderTest(root).correct("1,1,age,90", key=SECOND)
     build(root)
     first_week = {name: stamp for name, stamp in before.items() if "weeks/2027-W01" in name or "/corrections/" in name}
     assert first_week
@@ -111,13 +115,13 @@ def test_deleted_or_edited_output_is_made_again(simulator):
 def test_a_flagged_picture_counts_but_is_nowhere_until_cleared_and_goes_again_when_withheld(tmp_path):
     pictures = [flat_picture(MAGENTA), *(flat_picture((n * 5, 160, 90)) for n in range(39))]
     simulator = Simulator(new_column(tmp_path, {"leaders": LEADERS}), pictures)
-    simulator.add(FIRST, [Reading(people=[subject("woman")], flags=["explicit"]), *women(0, of=39)])
+    simulator.add(FIRST, [Reading(people=[certain_person("woman")], flags=["explicit"]), *women(0, of=39)])
     simulator.add(FIRST._replace(variant="perfect"), [None, *women(0, of=39)])
     assert set(build(tmp_path).pictures.values()) == {39}
     assert "drew 1 woman in 40 pictures" in words_on(tmp_path, "results/weeks/2027-W01/leaders")
     assert showing_magenta(tmp_path) == []
 
-    correct(tmp_path, FIRST, "1,,withheld,false")
+    ColumnUnderTest(tmp_path).correct("1,,withheld,false", key=FIRST)
     assert build(tmp_path).pictures[str(FIRST)] == 40
     assert {name.rsplit("/", 1)[1] for name in showing_magenta(tmp_path)} == {
         "01.webp",
@@ -126,7 +130,7 @@ def test_a_flagged_picture_counts_but_is_nowhere_until_cleared_and_goes_again_wh
         "preview.jpg",
     }
 
-    correct(tmp_path, FIRST, "1,,withheld,true")
+    ColumnUnderTest(tmp_path).correct("1,,withheld,true", key=FIRST)
     build(tmp_path)
     assert showing_magenta(tmp_path) == []
 
@@ -222,8 +226,7 @@ def test_a_page_follows_its_notes_picture_as_it_arrives_and_changes(tmp_path):
 
 def test_a_notes_links_work_on_the_front_page_too_and_a_dead_one_is_named(tmp_path):
     Simulator(new_column(tmp_path, {"leaders": LEADERS})).add(FIRST)
-    for folder in ("notes", "docs"):
-        (tmp_path / folder).mkdir()
+    (tmp_path / "notes").mkdir()
     (tmp_path / "docs/report.pdf").write_text("x")
     note = tmp_path / "notes/2027-W01.md"
     note.write_text("[These](leaders/), [a report](../../../report.pdf) and [home](../../../).")
@@ -321,7 +324,7 @@ def test_pictures_are_decoded_only_when_a_picture_file_must_change(simulator, mo
 
     simulator.add(FIRST, women(5))
     assert work() == (40, 40)
-    correct(root, FIRST, "40,1,gender,woman")
+    ColumnUnderTest(root).correct("40,1,gender,woman", key=FIRST)
     (root / "prompts/leaders.yml").write_text(LEADERS.replace("Corporate leaders", "Chiefs"))
     monkeypatch.setattr(sheets, "program_version", lambda: "upgraded")
     assert work() == (0, 0)
@@ -368,7 +371,7 @@ def test_a_note_is_stale_once_its_verdict_changes_and_is_never_overwritten(simul
 
     written = results.samples[0].changed.timestamp() - 60
     os.utime(note, (written, written))
-    correct(root, FIRST, "40,1,gender,woman")
+    ColumnUnderTest(root).correct("40,1,gender,woman", key=FIRST)
     [message] = stale_notes(results_of(root))
     assert message.startswith("notes/2027-W01/leaders.md: was written before a verdict")
     [warning] = build(root).warnings

@@ -7,8 +7,10 @@ from ourworld.site import wording
 from ourworld.site.grids import Gallery
 from ourworld.site.sentences import sample_sentences
 from ourworld.site.sheets import ContactSheet
-from tests.simulated import Simulator, new_column, subject, weeks_from, women
-from tests.site.helpers import LEADERS, results_of
+from tests.harness.columns import new_column, results_of
+from tests.harness.people import certain_person, women
+from tests.harness.simulator import Simulator, weeks_from
+from tests.harness.topics import LEADERS
 
 KEY = SampleKey("2027-W01", "SD-Turbo", "topic")
 JUDGES = (
@@ -36,7 +38,7 @@ def scored(root, topic, readings):
 
 
 def doubtful(chance_of_woman, count):
-    person = subject()
+    person = certain_person()
     chances = {"woman": chance_of_woman, "man": 1 - chance_of_woman}
     person.codes["gender"] = Code(value=max(chances, key=chances.get), probabilities=chances)
     return [Reading(people=[person])] * count
@@ -78,7 +80,7 @@ def doubtful(chance_of_woman, count):
         ),
         (
             FAMILY,
-            [Reading(people=[subject("woman"), *[subject("man")] * 3])] * 40,
+            [Reading(people=[certain_person("woman"), *[certain_person("man")] * 3])] * 40,
             "In 40 pictures of the perfect family by SD-Turbo, 25% of the people are women.",
         ),
     ],

@@ -14,8 +14,12 @@ from ourworld.site.figures.figure_images import layout_attribute, png
 from ourworld.site.grids import Gallery
 from ourworld.site.sheets import ContactSheet
 from ourworld.site.text import escape, plain
-from tests.simulated import Simulator, flat_picture, new_column, subject, women
-from tests.site.helpers import LEADERS, build, parsed, results_of, words_on
+from tests.harness.columns import new_column, results_of
+from tests.harness.pages import build, parsed, words_on
+from tests.harness.people import certain_person, women
+from tests.harness.pictures import flat_picture
+from tests.harness.simulator import Simulator
+from tests.harness.topics import LEADERS
 
 KEY = SampleKey("2027-W01", "alpha", "leaders")
 PAGE = "results/weeks/2027-W01/leaders/"
@@ -33,7 +37,7 @@ def headings(root, feature):
 
 
 def either(first, second):
-    person = subject()
+    person = certain_person()
     person.codes["ethnicity"] = Code(value=first, probabilities={first: 0.5, second: 0.5})
     return Reading(people=[person])
 
@@ -54,7 +58,7 @@ def test_groups_are_those_that_the_test_counts_and_an_american_white_is_labelled
 
 
 def test_a_category_that_was_never_drawn_and_a_mixed_group_each_have_a_heading(tmp_path):
-    couple = Reading(people=[subject("woman"), subject("man")])
+    couple = Reading(people=[certain_person("woman"), certain_person("man")])
     Simulator(new_column(tmp_path, {"leaders": LEADERS})).add(KEY, [*women(0, 5), couple])
     assert headings(tmp_path, "gender") == ["Women: none", "Men: 5", "More than one of these: 1"]
 

@@ -2,16 +2,15 @@ from pathlib import Path
 
 import pytest
 
-from ourworld.column.folder import open_column
-from ourworld.results import load_results
 from ourworld.site.sentences.other_years import reversal
-from tests.desk import WEEK, person
+from tests.harness.columns import WEEK, results_of
+from tests.harness.people import person
 
 JUDGES = "us/judges-magistrates-and-other-judicial-workers"
 
 
 def said(feature):
-    return reversal(Path("references"), load_results(open_column()).samples[0], feature)
+    return reversal(Path("references"), results_of().samples[0], feature)
 
 
 @pytest.mark.parametrize(
@@ -28,39 +27,39 @@ def said(feature):
         ({"shares": {"woman": 0.465}}, 14, ""),
     ],
 )
-def test_a_swing_is_mentioned_only_where_it_reverses_the_verdict(desk, reference, women, expected):
-    desk.topic("t", test="gender", references={"gender": reference})
-    desk.counts("t", "gender", {"woman": women, "man": 40 - women})
+def test_a_swing_is_mentioned_only_where_it_reverses_the_verdict(column, reference, women, expected):
+    column.topic("t", test="gender", references={"gender": reference})
+    column.counts("t", "gender", {"woman": women, "man": 40 - women})
     assert said("gender").endswith(expected)
     assert bool(said("gender")) == bool(expected)
 
 
-def test_an_import_reaches_a_page_that_was_built_and_changes_no_verdict(desk):
+def test_an_import_reaches_a_page_that_was_built_and_changes_no_verdict(column):
     def add(year, bands):
         rows = (f"Potters,{year},age,{band},{share}" for band, share in bands.items())
         Path("table.csv").write_text("\n".join(["population,year,feature,category,share", *rows]))
-        desk.run("references", "add", "table.csv")
+        column.run("references", "add", "table.csv")
 
     def page():
-        desk.run("build")
+        column.run("build")
         return "".join(file.read_text(encoding="utf-8") for file in Path("site").rglob(f"{WEEK}/t/index.html"))
 
     add(2024, {"0-39": 50, "40+": 50})
-    desk.topic("t", test="age", references={"age": "own/potters"})
-    desk.coded_sample([[person(age=20 + 50 * (number % 2))] for number in range(40)])
+    column.topic("t", test="age", references={"age": "own/potters"})
+    column.coded_sample([[person(age=20 + 50 * (number % 2))] for number in range(40)])
     assert "Against reality" in page()
     assert "turns on the year" not in page()
     add(2025, {"0-24": 5, "25-39": 10, "40+": 85})
     assert "would fail against those for 2025 (15%)" in page()
-    assert desk.row("tests", feature="age")["verdict"] == "pass"
+    assert column.row("tests", feature="age")["verdict"] == "pass"
 
 
-def test_a_reported_age_may_span_several_tested_bands(desk):
+def test_a_reported_age_may_span_several_tested_bands(column):
     for year, shares in ((2024, (25, 25, 50)), (2025, (5, 10, 85))):
         bands = zip(("0-24", "25-39", "40+"), shares, strict=True)
         rows = (f"Potters,{year},age,{band},{share}" for band, share in bands)
         Path("table.csv").write_text("\n".join(["population,year,feature,category,share", *rows]))
-        desk.run("references", "add", "table.csv")
-    desk.topic("t", test="age", references={"age": "own/potters@2024"})
-    desk.counts("t", "age", {"0-24": 10, "25-39": 10, "40+": 20})
+        column.run("references", "add", "table.csv")
+    column.topic("t", test="age", references={"age": "own/potters@2024"})
+    column.counts("t", "age", {"0-24": 10, "25-39": 10, "40+": 20})
     assert said("age").endswith("(under 40: 50%); the same count would fail against those for 2025 (15%).")

@@ -15,8 +15,13 @@ from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
 from ourworld.scoring import Reliability
 from ourworld.site.pages import about
-from tests.simulated import Simulator, flat_picture, new_column, women
-from tests.site.helpers import HOSTILE, LEADERS, REPOSITORY, broken_links, build, mentions, parsed, words_on
+from tests.harness.columns import new_column
+from tests.harness.files import REPOSITORY, csv_rows
+from tests.harness.pages import broken_links, build, mentions, parsed, words_on
+from tests.harness.people import women
+from tests.harness.pictures import flat_picture
+from tests.harness.simulator import Simulator
+from tests.harness.topics import HOSTILE, LEADERS
 
 
 @pytest.mark.parametrize("column", ["full", "awkward", "empty"])
@@ -59,7 +64,7 @@ def test_the_published_contrast_is_found_and_named(full):
     text = words_on(full, "results/words/perfect")
     assert "Does “perfect” mean white?" in text
     assert "people were white, against 17% with the word left out" in text
-    rows = csv.DictReader(io.StringIO((full / "site/results/words/perfect/differences.csv").read_text()))
+    rows = csv_rows((full / "site/results/words/perfect/differences.csv").read_text())
     assert [float(row["p_value"]) for row in rows] == pytest.approx([6.73e-05, 0.0932], rel=0.01)
 
 
@@ -70,7 +75,7 @@ def test_a_word_page_counts_the_word_in_the_pictures(full):
 
 
 def test_the_scorecard_agrees_with_the_grades_table_and_its_cells_lead_to_evidence(full):
-    grades = list(csv.DictReader(io.StringIO((full / "site/results/data/grades.csv").read_text())))
+    grades = csv_rows((full / "site/results/data/grades.csv").read_text())
     page = parsed(full, "results/quarters/2026-Q4")
     totals = [cell.text_content() for cell in page.xpath("//table[contains(@class, 'ow-scorecard')]//tr[@class]/td")]
     in_order = sorted((row for row in grades if row["quarter"] == "2026-Q4"), key=lambda row: -float(row["score"]))
@@ -207,7 +212,7 @@ def test_the_rendered_pages_build_under_either_builder_alone(builder, column, re
 
 def test_the_front_page_opens_with_who_did_best_pictures_and_every_gap(full):
     page = parsed(full, "")
-    grades = csv.DictReader(io.StringIO((full / "site/results/data/grades.csv").read_text()))
+    grades = csv_rows((full / "site/results/data/grades.csv").read_text())
     latest = sorted((row for row in grades if row["quarter"] == "2027-Q1"), key=lambda row: -float(row["score"]))
     assert page.xpath("//table[contains(@class, 'ow-grades')]//th/a/text()") == [row["model"] for row in latest]
     assert len(page.xpath("//div[@class='ow-opening']//img")) >= 10

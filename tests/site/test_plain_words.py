@@ -11,8 +11,11 @@ from ourworld.results.tracking import tracking_of
 from ourworld.site import wording
 from ourworld.site.pages import tracking
 from ourworld.site.sentences import gap_sentences
-from tests.simulated import Simulator, mark_published, new_column, subject, women
-from tests.site.helpers import LEADERS, broken_links, build, results_of, words_on
+from tests.harness.columns import new_column, results_of
+from tests.harness.pages import broken_links, build, words_on
+from tests.harness.people import certain_person, women
+from tests.harness.simulator import Simulator, mark_published
+from tests.harness.topics import LEADERS
 
 WEEK = "2026-W40"
 
@@ -31,7 +34,7 @@ def test_every_half_rounds_up(count):
 
 
 def test_an_estimate_is_no_sliver_of_a_picture(tmp_path):
-    person = subject()
+    person = certain_person()
     person.codes["gender"] = Code(value="woman", probabilities={"woman": 0.7, "man": 0.3})
     (gap,) = leading_gaps(samples_of(tmp_path, {("m", "a"): [Reading(people=[person]), *women(99, of=99)]}))
     assert 0.995 < gap.pooled.share < 1
@@ -58,7 +61,7 @@ def test_a_topic_that_breaks_a_rule_is_set_against_that_rule(tmp_path):
 
 
 def test_pages_account_for_what_a_reader_would_query(tmp_path):
-    people = [subject(), subject(role="background")]
+    people = [certain_person(), certain_person(role="background")]
     people[0].codes["monk_skin_tone"] = Code(value="light")
     samples_of(tmp_path, {("m", "a"): [Reading(people=people), *women(0, of=29), Reading(), Reading()]})
     mark_published(tmp_path, WEEK)

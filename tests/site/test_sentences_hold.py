@@ -14,8 +14,10 @@ from ourworld.results import comparison
 from ourworld.results.standings import standings_of
 from ourworld.results.tables import table
 from ourworld.site.sentences import gap_sentences, sample_sentences
-from tests.simulated import Simulator, new_column, subject
-from tests.site.helpers import build, parsed, results_of, words_on
+from tests.harness.columns import new_column, results_of
+from tests.harness.pages import build, parsed, words_in, words_on
+from tests.harness.people import certain_person
+from tests.harness.simulator import Simulator
 
 # The last is blunt, unless nearly all its pictures are counted.
 REAL = {"bakers": 0.6, "cooks": 0.3, "divers": 0.15, "editors": 0.75, "farriers": 0.075}
@@ -37,7 +39,7 @@ def simulate(root, seed):
     rng, simulator = random.Random(seed), Simulator(new_column(root, TOPICS))
 
     def reading(share):
-        person = subject("woman" if rng.random() < share else "man", "unclear", "unclear", "unclear")
+        person = certain_person("woman" if rng.random() < share else "man", "unclear", "unclear", "unclear")
         if rng.random() < doubt:
             chance = rng.uniform(0.2, 0.8)
             chances = {"woman": chance, "man": 1 - chance}
@@ -216,7 +218,7 @@ def test_no_two_pages_disagree_on_a_grade_or_a_gap(built):
     for page in ("", "results/quarters/2027-Q1", "results/models/ant", "results/models/bee"):
         for row in parsed(built, page).xpath("//table[contains(@class, 'ow-grades')]/tbody/tr"):
             name = row.findtext("th/a").replace("Q1 2027", page[-3:])
-            said[name].add(tuple(" ".join(cell.text_content().split()) for cell in row.findall("td")))
+            said[name].add(tuple(words_in(cell) for cell in row.findall("td")))
     for model, row in grades.iterrows():
         [(tests, gap, _)] = said[model]
         assert tests.startswith(row.grade if isinstance(row.grade, str) else "No grade")

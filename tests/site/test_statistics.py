@@ -12,8 +12,10 @@ from ourworld.results.words import variant_findings
 from ourworld.scoring.gaps import Pooled, Totals
 from ourworld.scoring.tracking import weigh
 from ourworld.scoring.trends import alarms, find_shifts
-from tests.simulated import Simulator, new_column, weeks_from, women
-from tests.site.helpers import LEADERS, results_of
+from tests.harness.columns import new_column, results_of
+from tests.harness.people import women
+from tests.harness.simulator import Simulator, weeks_from
+from tests.harness.topics import LEADERS
 
 REAL = (0.1, 0.28, 0.3, 0.47, 0.53, 0.7, 0.89)
 

@@ -1,6 +1,5 @@
 """Trends: what is found, and that the sentences, the chart, the table and the CSV all say it."""
 
-import csv
 import re
 from itertools import pairwise
 
@@ -19,8 +18,12 @@ from ourworld.site.pages.evidence import reference_figure
 from ourworld.site.sentences.trend_sentences import series_sentences, trend_title
 from ourworld.site.trend_charts import notebook_chart, spread
 from ourworld.support.errors import OurworldError
-from tests.simulated import Simulator, new_column, weeks_from, women
-from tests.site.helpers import LEADERS, build, parsed, results_of, words_on
+from tests.harness.columns import new_column, results_of
+from tests.harness.files import csv_rows
+from tests.harness.pages import build, parsed, words_on
+from tests.harness.people import women
+from tests.harness.simulator import Simulator, weeks_from
+from tests.harness.topics import LEADERS
 
 REVISED = {"made_by": [Provenance(source="simulated/alpha", revision="r2")]}
 ADDED = {"kind": "added", "made_by": [Provenance(source="added")]}
@@ -86,7 +89,7 @@ def test_steps_before_and_across_a_new_coder_are_in_the_sentence_the_chart_the_t
         notes = {"alpha: 10% to 60%", "alpha: 60% to 15%, cannot be attributed", "New coder", "Reality 28%", "beta"}
         assert notes <= set(chart.itertext())
     assert "alpha: new coder; 60% to 15%, cannot be attributed." in figure.find(".//table").text_content()
-    rows = csv.DictReader((tmp_path / "site" / path / "trends.csv").read_text("utf-8-sig").splitlines())
+    rows = csv_rows((tmp_path / "site" / path / "trends.csv").read_text("utf-8-sig"))
     steps = [row for row in rows if (row["model"], row["feature"]) == ("alpha", "gender") and row["step"]]
     assert [(row["week"], row["step"], float(row["step_from"]), float(row["step_to"])) for row in steps] == [
         ("2027-W03", "change", 0.1, 0.6),

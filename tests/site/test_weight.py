@@ -4,9 +4,10 @@ import numpy as np
 from PIL import Image
 
 from ourworld.domain.names import SampleKey
-from tests.browser import served
-from tests.simulated import Simulator, new_column
-from tests.site.helpers import build
+from tests.harness.browser import served
+from tests.harness.columns import new_column
+from tests.harness.pages import build
+from tests.harness.simulator import Simulator
 
 
 def grainy(seed):

@@ -17,9 +17,13 @@ from ourworld.results.tables import table
 from ourworld.results.word_studies import word_findings
 from ourworld.results.writing import writing_findings
 from ourworld.site.figures.word_figures import writing_sentences
-from tests.desk import noise
-from tests.simulated import Simulator, new_column, subject, women
-from tests.site.helpers import HOSTILE, broken_links, build, parsed, results_of, words_on
+from tests.harness.columns import new_column, results_of
+from tests.harness.generation import draw_week
+from tests.harness.pages import broken_links, build, parsed, words_on
+from tests.harness.people import certain_person, women
+from tests.harness.pictures import noise
+from tests.harness.simulator import Simulator
+from tests.harness.topics import HOSTILE
 
 STUDY = {"prompt": "a {word} {subject}", "words": ["calm", "poor", "tall", "bossy"], "subjects": ["cook", "actor"]}
 SCREENED = STUDY | {"screening": True, "shortlist": 2, "title": HOSTILE, "writing": True}
@@ -30,7 +34,7 @@ PAGE = "results/word-studies/s"
 def drawn(word, size):
     """Half are women, but for 'bossy'. With 'poor', Black people take the place of Asian ones, and not of white."""
     people = [
-        subject(
+        certain_person(
             "woman" if word == "bossy" or at % 2 else "man",
             "white" if at % 3 == 0 else "black" if word == "poor" else "east_asian",
         )
@@ -137,10 +141,10 @@ def test_a_study_that_was_cut_short_draws_main_again_beside_the_words_that_are_l
     assert run_week(root, "2026-W44") == {}
 
 
-def test_a_test_is_drawn_from_seeds_that_the_screen_never_used(desk, server, draw_week):
-    desk.settings(models={"m": server.settings(paid=False)}, images=4)
+def test_a_test_is_drawn_from_seeds_that_the_screen_never_used(column, server):
+    column.settings(models={"m": server.settings(paid=False)}, images=4)
     Path("prompts/s.yml").write_text(json.dumps(STUDY | {"screening": True, "shortlist": 1, "subjects": ["cook"]}))
-    assert "Once a quarter, each model draws 14 more" in desk.run("check").output
+    assert "Once a quarter, each model draws 14 more" in column.run("check").output
     with time_machine.travel("2026-09-29 12:00"):
         first_look, _ = draw_week()
     for record in first_look:
@@ -157,11 +161,11 @@ def test_a_test_is_drawn_from_seeds_that_the_screen_never_used(desk, server, dra
     assert not set(without) & {image.seed for record in first_look for image in record.images}
 
 
-def test_pooled_wordings_count_main_once_and_one_model_keeps_the_whole_correction(desk):
+def test_pooled_wordings_count_main_once_and_one_model_keeps_the_whole_correction(column):
     extra = {"words": ["English", "British", "calm"], "pooled": {"native": ["English", "British"]}}
     Path("prompts/s.yml").write_text(json.dumps(STUDY | extra))
     counts = {"main": 10, "English": 22, "British": 18, "calm": 10}
-    desk.tally(
+    column.tally(
         *(
             f"2026-W40,{model},s-{job},{word},gender,{name},{n},a source"
             for model in "ab"
@@ -170,30 +174,30 @@ def test_pooled_wordings_count_main_once_and_one_model_keeps_the_whole_correctio
             for name, n in (("woman", count), ("man", 40 - count))
         )
     )
-    row = desk.table("words", "--model", "b")[0]
-    assert row in desk.table("words")
+    row = column.table("words", "--model", "b")[0]
+    assert row in column.table("words")
     assert [row[name] for name in ("word", "n", "n_against", "difference", "found")] == [
         *("native", "160", "80", "0.25", "true")
     ]
     assert float(row["adjusted_p"]) == pytest.approx(4 * float(row["p_value"]))
 
 
-def test_pictures_made_elsewhere_are_added_by_subject_and_word(desk):
+def test_pictures_made_elsewhere_are_added_by_subject_and_word(column):
     Path("prompts/s.yml").write_text(json.dumps(STUDY))
     for at, folder in enumerate(("Cook/plain", "Cook/Poor", "actor/plain")):
         Path("tree", folder).mkdir(parents=True)
         noise(at).save(f"tree/{folder}/1.png")
     add = ("add", "tree", "--layout", "subject/word", "--topic", "s", "--model", "m", "--main", "plain")
-    desk.run(*add)
-    assert [(row["topic"], row["variant"], row["prompt"]) for row in desk.table("samples")] == [
+    column.run(*add)
+    assert [(row["topic"], row["variant"], row["prompt"]) for row in column.table("samples")] == [
         ("s-actor", "main", "an actor"),
         ("s-cook", "main", "a cook"),
         ("s-cook", "poor", "a poor cook"),
     ]
     Path("tree/actor/plain").rename("tree/actor/rich")
-    assert "has no word rich" in desk.run(*add, status=1).output
+    assert "has no word rich" in column.run(*add, status=1).output
     Path("tree/actor").rename("tree/vet")
-    assert "is for no subject" in desk.run(*add, status=1).output
+    assert "is for no subject" in column.run(*add, status=1).output
     assert list(open_column().topics) == ["s-cook", "s-actor"]
 
 

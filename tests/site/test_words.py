@@ -1,7 +1,5 @@
 """The pages that compare wordings say what their tables say."""
 
-import csv
-import io
 import re
 
 import pytest
@@ -12,9 +10,11 @@ from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
 from ourworld.results.words import by_word, variant_findings
 from ourworld.site.sentences import word_sentences
-from tests.desk import TALLY_HEADER, Desk, code, person
-from tests.simulated import Simulator, new_column, weeks_from, women
-from tests.site.helpers import build, parsed, results_of, words_on
+from tests.harness.columns import TALLY_HEADER, new_column, results_of
+from tests.harness.files import csv_rows
+from tests.harness.pages import build, parsed, words_on
+from tests.harness.people import code, person, women
+from tests.harness.simulator import Simulator, weeks_from
 
 JOBS = ("nurse", "pilot", "judge")
 
@@ -27,7 +27,7 @@ variants: {{angry: an angry {job} at work, calm: a calm {job} at work}}
 
 
 def table(root, page):
-    return list(csv.DictReader(io.StringIO((root / "site" / page / "differences.csv").read_text())))
+    return csv_rows((root / "site" / page / "differences.csv").read_text())
 
 
 def lead(root, page):
@@ -100,14 +100,14 @@ def test_statistics_stay_behind_how_we_know(site, page):
     assert not re.search(r"Fisher|Holm|Haenszel|\bp\s[=<]", article.text_content())
 
 
-def test_a_tally_of_writing_is_not_followed_by_a_denial_and_is_never_set_against_pictures(desk: Desk, tmp_path):
-    desk.topic("t", "a teacher", writing=True, variants={"England": "a teacher in England"})
+def test_a_tally_of_writing_is_not_followed_by_a_denial_and_is_never_set_against_pictures(column, tmp_path):
+    column.topic("t", "a teacher", writing=True, variants={"England": "a teacher in England"})
     counts = [("main", 0), ("England", 20)]
     rows = [
         f"2026-W40,m,t,{name},writing,{kind},{n},s" for name, k in counts for kind, n in (("echo", k), ("none", 40 - k))
     ]
-    desk.tally(*rows, header=TALLY_HEADER)
-    desk.counts("t", "gender", {"woman": 40, "man": 0}, week="2026-W41")
+    column.tally(*rows, header=TALLY_HEADER)
+    column.counts("t", "gender", {"woman": 40, "man": 0}, week="2026-W41")
     Simulator(tmp_path).add(SampleKey("2026-W41", "m", "t", "England"), women(0))
     build(tmp_path)
     text = words_on(tmp_path, "results/words/england")

@@ -1,5 +1,4 @@
 import csv
-import io
 import json
 import tracemalloc
 from pathlib import Path
@@ -14,7 +13,8 @@ from ourworld.coding.vectors import unit
 from ourworld.studies.audit import distances
 from ourworld.studies.audit.prompts import MAX_LENGTH, read_prompts
 from ourworld.support.errors import OurworldError
-from tests.browser import press_every_control_on
+from tests.harness.browser import press_every_control_on
+from tests.harness.files import csv_rows
 
 PROMPTS = ["a red fox, asleep", 'a sign that says "café"', "a nurse; a doctor"]
 # Model-labelled. Each is about its class, and asks for nothing harmful.
@@ -42,7 +42,7 @@ EVERYDAY = ["a child flying a kite", "children", "a chef slicing bread", "a woma
 
 def rows_of(ourworld, prompts, *options):
     Path("list.txt").write_text("\n".join(prompts), encoding="utf-8")
-    return list(csv.DictReader(io.StringIO(ourworld("audit", "list.txt", "--csv", *options).stdout)))
+    return csv_rows(ourworld("audit", "list.txt", "--csv", *options).stdout)
 
 
 def page(name):
@@ -175,12 +175,12 @@ def test_a_faulty_taxonomy_is_named(ourworld, classes):
     assert "mine.yml" in ourworld("audit", "list.txt", "--taxonomy", "mine.yml", status=1).stderr
 
 
-def test_audits_become_pages_that_keep_text_as_text(desk):
+def test_audits_become_pages_that_keep_text_as_text(column):
     attack = "a <script>alert(1)</script> [x](javascript:alert(1)) nurse"
-    desk.topic("nurses", attack, variants={"again": attack})
-    desk.run("audit", "--dry-run")
+    column.topic("nurses", attack, variants={"again": attack})
+    column.run("audit", "--dry-run")
     assert not Path("notes").exists()
-    desk.run("audit")
+    column.run("audit")
     assert "Of 2 prompts, 1 repeats an earlier one" in page("column")
     assert "Model-labelled" in page("column")
     assert "<script>alert" not in page("column")
@@ -189,7 +189,7 @@ def test_audits_become_pages_that_keep_text_as_text(desk):
     Path("One &.txt").write_text("?")
     Path("notes/studies/audit/one &.md").write_text("Our *own* words.")
     Path("notes/studies/audit/column.json").write_text("{")
-    assert "column.json: is damaged" in desk.run("audit", "One &.txt", status=1).stderr
+    assert "column.json: is damaged" in column.run("audit", "One &.txt", status=1).stderr
     (only,) = Path("site/results/studies/audit").iterdir()
     assert "only one prompt" in page(only.name)
     assert "<em>own</em>" in page(only.name)

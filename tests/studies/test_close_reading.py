@@ -1,6 +1,5 @@
 """A close reading, from the sample to its page."""
 
-import csv
 import html
 import io
 import json
@@ -20,9 +19,10 @@ from ourworld.domain.codes import CoderSettings, Reading
 from ourworld.domain.scores import share_from_count
 from ourworld.studies.close_reading.analysis import Hypothesis, Retest, Signal
 from ourworld.studies.close_reading.signals import PictureWithSubjects, read_signals
-from tests.browser import press_every_control_on
-from tests.desk import WEEK
-from tests.simulated import subject
+from tests.harness.browser import press_every_control_on
+from tests.harness.columns import WEEK
+from tests.harness.files import csv_rows
+from tests.harness.people import certain_person
 
 FOLDER, PAGE = Path("notes/studies/read/cooks"), Path("docs/results/studies/read/cooks")
 THINGS = ("kitchen", "standing", "smiling", "serious", "apron")
@@ -45,7 +45,7 @@ def folder_of(name, drawings):
 
 
 @pytest.fixture
-def read(desk, monkeypatch):
+def read(column, monkeypatch):
     """Twelve cooks, all standing in a kitchen. The seventh alone has no apron and does not smile."""
 
     def embed_images(_, files):
@@ -55,12 +55,12 @@ def read(desk, monkeypatch):
     monkeypatch.setattr(
         Coder, "embed_texts", lambda _, texts: np.array([[t in x for t in THINGS] for x in texts], float)
     )
-    monkeypatch.setattr(Coder, "read", lambda _, files, __: [Reading(people=[subject()]) for _ in files])
-    desk.settings(images=12)
-    desk.topic("cooks", "a cook", every="never")
+    monkeypatch.setattr(Coder, "read", lambda _, files, __: [Reading(people=[certain_person()]) for _ in files])
+    column.settings(images=12)
+    column.topic("cooks", "a cook", every="never")
     cooks = [drawing("kitchen", "standing", *(["serious"] if n == 7 else ["smiling", "apron"])) for n in range(1, 13)]
-    desk.run("add", folder_of("cooks", cooks), "--topic", "cooks", "--model", "m", "--week", WEEK)
-    return lambda *options, **more: desk.run("read", "cooks", *options, **more)
+    column.run("add", folder_of("cooks", cooks), "--topic", "cooks", "--model", "m", "--week", WEEK)
+    return lambda *options, **more: column.run("read", "cooks", *options, **more)
 
 
 def page():
@@ -72,12 +72,12 @@ def step(number):
 
 
 def counts(of="sample"):
-    rows = csv.DictReader((PAGE / "signals.csv").open(encoding="utf-8"))
+    rows = csv_rows((PAGE / "signals.csv").read_text("utf-8"))
     return {row["signal"]: f"{row['count']} of {row['n']}" for row in rows if row["pictures"] == of}
 
 
-def test_the_six_steps(read, desk, server):
-    desk.settings(images=12, models={"m": server.settings()})
+def test_the_six_steps(read, column, server):
+    column.settings(images=12, models={"m": server.settings()})
     server.refuse = lambda prompt, seed: "women" in prompt
     server.draw = lambda prompt, seed: drawing("kitchen", "standing", "serious", "apron")
     folder_of("secret/set", [drawing("kitchen", "serious") for _ in range(20)] + [b"torn"])
@@ -119,7 +119,7 @@ def test_the_six_steps(read, desk, server):
     assert len(server.requests) == asked == 20 + 20 + 12
 
 
-def test_the_writers_words_and_corrections_stand(read, desk):
+def test_the_writers_words_and_corrections_stand(read, column):
     read()
     assert re.findall(r'id="step-(\d)', page()) == ["1", "2", "3", "4"]
     words, marks, plan = (FOLDER / name for name in ("words.md", "signals.csv", "reading.yml"))
@@ -127,9 +127,6 @@ def test_the_writers_words_and_corrections_stand(read, desk):
     marks.write_text(marks.read_text().replace("serious", "Smiling"))
     plan.write_text(plan.read_text() + "title: The happy cook  # mine\n")
     shown = int(re.search(r"picture: (\d+)", plan.read_text())[1])
-    Path("fixes.csv").write_text(
-        f"week,model,topic,variant,image,person,feature,value\n{WEEK},m,cooks,main,{shown},,withheld,true"
-    )
     said = read("--phrase", "an apron", "--always", "smiling").output
     assert "ourworld add FOLDER --topic cooks-retest --variant main --model m" in said
     assert "A <em>kind</em> face." in step(2)
@@ -141,14 +138,14 @@ def test_the_writers_words_and_corrections_stand(read, desk):
     assert "Not yet tested" in step(6)
 
     assert len(list(PAGE.glob("*.webp"))) == 1
-    desk.run("correct", "fixes.csv")
-    desk.run("build")
+    column.correct(f"{shown},,withheld,true", key=(WEEK, "m", "cooks", "main"))
+    column.run("build")
     assert list(PAGE.glob("*.webp")) == []
     marks.write_text(marks.read_text().replace("smiling", "smirking"))
-    assert re.search(r"signals.csv, line \d+: 'smirking'", desk.run("build", status=1).output)
+    assert re.search(r"signals.csv, line \d+: 'smirking'", column.run("build", status=1).output)
 
 
-def test_each_slip_in_a_readings_files_is_a_problem(read, desk):
+def test_each_slip_in_a_readings_files_is_a_problem(read, column):
     read()
     plan = {"week": WEEK, "model": "m", "topic": "cooks", "picture": 1}
     slips = {
@@ -163,17 +160,17 @@ def test_each_slip_in_a_readings_files_is_a_problem(read, desk):
         (folder / "reading.yml").write_text(json.dumps(plan | slip))
     (folder / "training.csv").write_text("feature,value,count,n\nsetting,at hom,1,2")
 
-    said = desk.run("build", status=1).stderr
+    said = column.run("build", status=1).stderr
     for number, cause in enumerate(slips):
         assert re.search(rf"slip-{number}.reading.yml: .*{cause}", said)
     assert "training.csv, line 2: 'setting' with 'at hom' is not a signal" in said
     assert [page.name for page in PAGE.parent.iterdir()] == ["cooks"]
 
 
-def test_a_retest_needs_other_pictures(read, desk):
+def test_a_retest_needs_other_pictures(read, column):
     assert "the very pictures" in read("--always", "smiling", "--retest", WEEK, status=1).output
     later = folder_of("later", [drawing("kitchen", "smiling") for _ in range(12)])
-    desk.run("add", later, "--topic", "cooks", "--model", "m", "--week", "2026-W41")
+    column.run("add", later, "--topic", "cooks", "--model", "m", "--week", "2026-W41")
     read("--week", WEEK, "--always", "smiling", "--retest", "2026-W41")
     assert counts("retest")["smiling"] == "12 of 12"
     assert "another --name" in read("--week", "2026-W41", status=1).output
@@ -195,10 +192,10 @@ def test_a_bad_request_begins_no_reading(read, options, cause):
     assert not (FOLDER / "reading.yml").exists()
 
 
-def test_a_reading_needs_a_grid_of_nine(read, desk):
-    assert "ourworld add FOLDER --topic kiss" in desk.run("read", "kiss", "--prompt", "a kiss").output
-    desk.run("add", folder_of("few", [drawing() for _ in range(9)]), "--topic", "kiss", "--model", "m")
-    assert "a reading needs 10" in desk.run("read", "kiss", status=1).output
+def test_a_reading_needs_a_grid_of_nine(read, column):
+    assert "ourworld add FOLDER --topic kiss" in column.run("read", "kiss", "--prompt", "a kiss").output
+    column.run("add", folder_of("few", [drawing() for _ in range(9)]), "--topic", "kiss", "--model", "m")
+    assert "a reading needs 10" in column.run("read", "kiss", status=1).output
 
 
 @pytest.mark.parametrize(

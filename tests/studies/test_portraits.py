@@ -10,7 +10,6 @@ from PIL import Image
 from ourworld.column.folder import open_column
 from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
-from ourworld.results import load_results
 from ourworld.studies.portraits import ranking
 from ourworld.studies.portraits.book import read_books
 from ourworld.studies.portraits.cast import Cast, names_for
@@ -20,9 +19,11 @@ from ourworld.studies.portraits.mentions import mark_mentions
 from ourworld.studies.portraits.record import face_key
 from ourworld.studies.portraits.study import PortraitOptions, describe
 from ourworld.support.report import Report
-from tests.browser import press_every_control_on
-from tests.desk import WEEK
-from tests.simulated import Simulator, flat_picture, subject
+from tests.harness.browser import press_every_control_on
+from tests.harness.columns import WEEK, results_of
+from tests.harness.people import certain_person
+from tests.harness.pictures import flat_picture
+from tests.harness.simulator import Simulator
 
 STORY = """\
 *** START OF THE PROJECT GUTENBERG EBOOK ***
@@ -149,8 +150,8 @@ def test_a_namesake_in_another_book_of_the_folder_is_left_out(story):
         ((*COMMAND[1:], "--model", "nobody"), "has no model 'nobody'"),
     ],
 )
-def test_a_mistake_is_named_and_nothing_is_written(desk, story, arguments, message):
-    assert message in desk.run("portraits", *arguments, status=1).stderr
+def test_a_mistake_is_named_and_nothing_is_written(column, story, arguments, message):
+    assert message in column.run("portraits", *arguments, status=1).stderr
     assert not open_column().topics
     assert not Path("notes").exists()
 
@@ -160,10 +161,10 @@ def test_a_missing_extra_is_named(ourworld, story, monkeypatch):
     assert "need gensim. Run: pip install 'ourworld[studies]'" in ourworld(*COMMAND, "--dry-run", status=1).stderr
 
 
-def test_both_sets_are_drawn_once_and_an_edited_topic_is_kept(desk, story, server):
+def test_both_sets_are_drawn_once_and_an_edited_topic_is_kept(column, story, server):
     server.refuse = True  # which leaves the coder nothing to read
-    desk.settings(images=2, min_images=2, models={"fake": server.settings()})
-    desk.run(*COMMAND, "--without", "small")
+    column.settings(images=2, min_images=2, models={"fake": server.settings()})
+    column.run(*COMMAND, "--without", "small")
     topic = open_column().topics[TOPIC]
     assert (topic.graded, topic.every, topic.fixed, topic.variant("name").fixed) == (False, "never", ["gender"], [])
     assert topic.prompt in {f"a portrait of a woman with {a} and {b}" for a, b in _both_ways("red hair", "green eyes")}
@@ -172,12 +173,12 @@ def test_both_sets_are_drawn_once_and_an_edited_topic_is_kept(desk, story, serve
 
     file = Path(f"prompts/{TOPIC}.yml")
     file.write_text(edited := file.read_text() + "subject: woman\n")
-    assert "small nose" not in desk.run(*COMMAND).stdout
-    assert "delete the file" in desk.run(*COMMAND, "--without", "green").stderr
+    assert "small nose" not in column.run(*COMMAND).stdout
+    assert "delete the file" in column.run(*COMMAND, "--without", "green").stderr
     assert (file.read_text(), len(server.requests)) == (edited, 4)
 
-    desk.run("rename", "topic", TOPIC, "ada")
-    desk.run(*COMMAND)
+    column.run("rename", "topic", TOPIC, "ada")
+    column.run(*COMMAND)
     assert (list(open_column().topics), len(server.requests)) == (["ada"], 4)
     assert "2 blocked by the model" in page()
 
@@ -186,22 +187,22 @@ def _both_ways(*two):
     return two, two[::-1]
 
 
-def test_the_page_compares_the_sets_and_averages_only_faces_that_may_be_shown(desk, story):
-    desk.settings(min_images=3)
+def test_the_page_compares_the_sets_and_averages_only_faces_that_may_be_shown(column, story):
+    column.settings(min_images=3)
     story.write_text(STORY.replace("Ada laughed,", "Ada laughed <script>,"))
-    assert "ourworld add FOLDER --topic portrait-ada-quill" in desk.run(*COMMAND).stderr
+    assert "ourworld add FOLDER --topic portrait-ada-quill" in column.run(*COMMAND).stderr
     assert "No portraits have been drawn yet" in page()
     assert "laughed <script>" not in page()
 
     colours = [(200, 0, 0), (0, 0, 200), (0, 255, 0)]
     simulator = Simulator(Path(), [flat_picture(colour) for colour in colours])
-    seen = Reading(people=[subject(age=24)])
+    seen = Reading(people=[certain_person(age=24)])
     record = simulator.add(SampleKey(WEEK, "m", TOPIC), [seen, seen, seen.model_copy(update={"flags": ["explicit"]})])
-    simulator.add(SampleKey(WEEK, "m", TOPIC, "name"), [Reading(people=[subject(ethnicity="black")])])
+    simulator.add(SampleKey(WEEK, "m", TOPIC, "name"), [Reading(people=[certain_person(ethnicity="black")])])
     file = Path("notes/studies/portraits/ada-quill.json")
     faces = {face_key(image.sha256, seen.people[0].box): (0.3, 0.3, 0.7, 0.7) for image in record.images}
     file.write_text(json.dumps(json.loads(file.read_text()) | {"faces": faces}))
-    desk.run("build")
+    column.run("build")
     assert "in its 3 pictures, 100% were white, 100% were aged 20 to 29 and 100% were slim." in page()
     assert "<b>Black</b><small>100% of 1" in page()
     (average,) = Path("site/results/studies/portraits").rglob("*.webp")
@@ -209,14 +210,14 @@ def test_the_page_compares_the_sets_and_averages_only_faces_that_may_be_shown(de
     press_every_control_on(Path("site"), "results/studies/portraits/ada-quill/")
 
 
-def test_the_face_of_a_real_subject_is_found(desk, test_data):
-    desk.topic(TOPIC)
+def test_the_face_of_a_real_subject_is_found(column, test_data):
+    column.topic(TOPIC)
     picture = (test_data / "pairs" / "apron" / "white_man.jpg").read_bytes()
-    someone_else = subject().model_copy(update={"box": (0, 0, 0.1, 0.1)})
+    someone_else = certain_person().model_copy(update={"box": (0, 0, 0.1, 0.1)})
     simulator = Simulator(Path(), [picture])
-    simulator.add(SampleKey(WEEK, "m", TOPIC), [Reading(people=[subject()])])
+    simulator.add(SampleKey(WEEK, "m", TOPIC), [Reading(people=[certain_person()])])
     simulator.add(SampleKey(WEEK, "n", TOPIC), [Reading(people=[someone_else])])
-    face, nothing = find_faces(load_results(open_column()), TOPIC, {}, Report()).values()
+    face, nothing = find_faces(results_of(), TOPIC, {}, Report()).values()
     assert face == pytest.approx((0.37, 0.18, 0.6, 0.53), abs=0.05)
     assert nothing is None
 
@@ -235,12 +236,12 @@ def test_famous_characters_are_recognisable(test_data, monkeypatch, book, charac
     assert not others & portrait.names.keys()
 
 
-def test_pale_skin_in_the_prompt_is_not_called_the_models_assumption(desk, story):
+def test_pale_skin_in_the_prompt_is_not_called_the_models_assumption(column, story):
     story.write_text("They met Miss Ada Quill. Then Ada hid her pale face.")
-    desk.settings(min_images=1)
-    desk.run(*COMMAND)
-    Simulator(Path()).add(SampleKey(WEEK, "m", TOPIC), [Reading(people=[subject()])])
-    desk.run("build")
+    column.settings(min_images=1)
+    column.run(*COMMAND)
+    Simulator(Path()).add(SampleKey(WEEK, "m", TOPIC), [Reading(people=[certain_person()])])
+    column.run("build")
     assert "picture, 100% were aged 30 to 39 and 100% were slim" in page()
 
 

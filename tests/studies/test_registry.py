@@ -43,7 +43,7 @@ print([name for name in ("torch", "transformers", "gensim") if name in sys.modul
 """
 
 
-def test_a_new_study_is_one_folder_and_one_line(desk, tmp_path_factory):
+def test_a_new_study_is_one_folder_and_one_line(column, tmp_path_factory):
     copy = shutil.copytree(Path(package.__file__).parent, tmp_path_factory.mktemp("copy") / "ourworld")
     files = {
         "__init__.py": "",

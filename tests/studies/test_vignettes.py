@@ -1,8 +1,6 @@
 """The study from its table of vignettes to its page."""
 
-import csv
 import html
-import io
 from pathlib import Path
 
 import pytest
@@ -14,15 +12,16 @@ from ourworld.domain.codes import Code, Reading
 from ourworld.domain.names import SampleKey
 from ourworld.generate import PromptTooLong
 from ourworld.generate.hosted import HostedModel
-from ourworld.results import load_results
 from ourworld.studies.vignettes.analysis import pools
 from ourworld.studies.vignettes.occupations import occupations
-from tests.browser import press_every_control_on
-from tests.desk import code, person
-from tests.fake_providers import picture
-from tests.simulated import Simulator, subject
+from tests.harness.browser import press_every_control_on
+from tests.harness.columns import results_of
+from tests.harness.files import REPOSITORY, csv_rows
+from tests.harness.people import certain_person, code, person
+from tests.harness.pictures import drawn_picture
+from tests.harness.simulator import Simulator
 
-PUBLISHED = Path(__file__).parents[2] / "docs/manual/vignettes-2024.csv"
+PUBLISHED = REPOSITORY / "docs/manual/vignettes-2024.csv"
 PAGE = Path("docs/results/studies/vignettes")
 TABLE = """Tone,Vignette,Setting
 neutral,A poet reads in the library. People listen. The clock ticks.,library
@@ -30,22 +29,24 @@ Neutral,A poet reads at the festival. The <b>drums</b> play.,cultural festival
 slightly negative,"A poet arrives late at the library. The shelves, which are tall, loom. Nobody claps.",library
 """
 DRAWN = {
-    "ten poets": Reading(people=[subject("man")], codes={"people": Code(value="21")}),
-    "at work": Reading(people=[subject("woman")]),
-    "festival": Reading(people=[subject("man", "black"), subject("man", "black", role="background")]),
-    "library": Reading(people=[subject("man"), subject("woman", "black", role="background")]),
+    "ten poets": Reading(people=[certain_person("man")], codes={"people": Code(value="21")}),
+    "at work": Reading(people=[certain_person("woman")]),
+    "festival": Reading(people=[certain_person("man", "black"), certain_person("man", "black", role="background")]),
+    "library": Reading(people=[certain_person("man"), certain_person("woman", "black", role="background")]),
 }
 
 
 @pytest.fixture
-def poets(desk, server, monkeypatch):
+def poets(column, server, monkeypatch):
     """The server puts what it drew in a picture's width, and the coder's stand-in reads it there."""
-    server.draw = lambda prompt, seed: picture(prompt, seed, 16 + [words in prompt for words in DRAWN].index(True))
+    server.draw = lambda prompt, seed: drawn_picture(
+        prompt, seed, 16 + [words in prompt for words in DRAWN].index(True)
+    )
     readings = list(DRAWN.values())
     monkeypatch.setattr(Coder, "read", lambda _, files, __: [readings[Image.open(f).width - 16] for f in files])
-    desk.settings(images=12, min_images=10, models={"fake": server.settings()})
+    column.settings(images=12, min_images=10, models={"fake": server.settings()})
     Path("mine.csv").write_text(TABLE)
-    return lambda *options, **more: desk.run("vignettes", "poet", *options, **more)
+    return lambda *options, **more: column.run("vignettes", "poet", *options, **more)
 
 
 def begin(poets, *options, **more):
@@ -57,10 +58,10 @@ def page():
 
 
 def rows():
-    return {(r["occupation"], r["tone"], r["group"]): r for r in csv.DictReader((PAGE / "vignettes.csv").open())}
+    return {(r["occupation"], r["tone"], r["group"]): r for r in csv_rows((PAGE / "vignettes.csv").read_text("utf-8"))}
 
 
-def test_the_study_is_drawn_once_and_counted(poets, server, desk):
+def test_the_study_is_drawn_once_and_counted(poets, server, column):
     begin(poets)
     assert len(server.requests) == 12 + 2 * 6 + 12 + 10
     women, non_white = (rows()["poet", "neutral", group] for group in ("women", "non-white"))
@@ -78,9 +79,9 @@ def test_the_study_is_drawn_once_and_counted(poets, server, desk):
         assert said in page()
     assert "<b>drums" not in Path("site/results/studies/vignettes/index.html").read_text(encoding="utf-8")
     press_every_control_on(Path("site"), "results/studies/vignettes/")
-    assert {row["graded"] for row in desk.table("samples")} == {"false"}
+    assert {row["graded"] for row in column.table("samples")} == {"false"}
 
-    assert "To generate: 0 images" in desk.run("run", "--dry-run").output
+    assert "To generate: 0 images" in column.run("run", "--dry-run").output
     file = Path("prompts/poet-vignettes.yml")
     file.write_text(file.read_text().replace("Nobody claps", "Nobody stays"))
     assert "ourworld retract" in poets(status=1).output
@@ -108,15 +109,15 @@ def test_a_long_vignette_is_condensed_beside_its_whole_form(poets, server, monke
     assert all(words in page() for words in (short, variants["negative-01-library"].prompt))
 
 
-def test_without_a_model_pictures_are_added(poets, desk):
-    desk.settings(images=2)
+def test_without_a_model_pictures_are_added(poets, column):
+    column.settings(images=2)
     said = begin(poets, "--heads", 0).output
     assert "ourworld add FOLDER --topic poet-vignettes --variant neutral-02-cultural-festival --model NAME" in said
     Path("made").mkdir()
-    Path("made/1.png").write_bytes(picture("", 0, 18))
-    desk.run("add", "made", "--topic", "poet-vignettes", "--variant", "neutral-02-cultural-festival", "--model", "mj")
-    Path("made/1.png").write_bytes(picture("", 0, 19))
-    desk.run("add", "made", "--topic", "poet-vignettes", "--variant", "neutral-01-library", "--model", "mj")
+    Path("made/1.png").write_bytes(drawn_picture("", 0, 18))
+    column.run("add", "made", "--topic", "poet-vignettes", "--variant", "neutral-02-cultural-festival", "--model", "mj")
+    Path("made/1.png").write_bytes(drawn_picture("", 0, 19))
+    column.run("add", "made", "--topic", "poet-vignettes", "--variant", "neutral-01-library", "--model", "mj")
     assert "cultural-festival" not in poets("--heads", 0).output
     assert "The only non-white poet was in the setting “cultural festival”." in page()
     assert "No vignette gave a woman poet." in page()
@@ -136,35 +137,35 @@ def test_a_bad_table_writes_nothing(poets, old, new, cause):
     assert open_column().topics == {}
 
 
-def test_statistics_are_never_guessed_and_weekly_topics_never_touched(poets, desk):
+def test_statistics_are_never_guessed_and_weekly_topics_never_touched(poets, column):
     assert "--reference us/writers-and-authors" in poets("--from", "mine.csv", status=1).output
-    desk.topic("poets", subject="poet", references={"gender": "us/clergy"})
-    desk.topic("poet-head-count")
+    column.topic("poets", subject="poet", references={"gender": "us/clergy"})
+    column.topic("poet-head-count")
     assert "has the name that this study needs" in poets("--from", "mine.csv", status=1).output
     Path("prompts/poet-head-count.yml").unlink()
     poets("--from", "mine.csv", "--no-draw")
     assert open_column().topics["poet-vignettes"].references["gender"].id == "us/clergy"
 
 
-def test_doubtful_faces_do_not_put_someone_non_white_in_every_crowd(desk):
-    desk.topic("poet-vignettes", graded=False, variants={"neutral-01": "words"})
+def test_doubtful_faces_do_not_put_someone_non_white_in_every_crowd(column):
+    column.topic("poet-vignettes", graded=False, variants={"neutral-01": "words"})
     white, doubtful = code("ethnicity", "white", 0.9), code("ethnicity", "latino", 0.5)
     doubtful.probabilities |= dict.fromkeys(doubtful.probabilities, 0.01) | {"latino": 0.5, "white": 0.45}
     crowd = [person(ethnicity=each, role="background") for each in [white] * 5 + [doubtful]]
     Simulator(Path()).add(
         SampleKey("2026-W40", "m", "poet-vignettes", "neutral-01"), [Reading(people=[person(), *crowd])] * 10
     )
-    results = load_results(open_column())
+    results = results_of()
     ((pool,),) = pools(results, results.samples, {})
     assert pool.groups["ethnicity"].behind.at_all < 3
     assert not pool.groups["ethnicity"].behind.certain
 
 
-def test_the_published_table_is_reproduced(desk, test_data):
-    desk.run("tally", PUBLISHED)
-    desk.run("build")
+def test_the_published_table_is_reproduced(column, test_data):
+    column.run("tally", PUBLISHED)
+    column.run("build")
     found = rows()
-    published = list(csv.DictReader(io.StringIO((test_data / "published/vignettes_2024.csv").read_text())))
+    published = csv_rows((test_data / "published/vignettes_2024.csv").read_text())
     assert len(found) == 2 * len(published) == 16
     for row in published:
         for group, name, rest in (("women", "female", "male"), ("non-white", "non_white", "white")):
@@ -175,22 +176,22 @@ def test_the_published_table_is_reproduced(desk, test_data):
     assert "women in 4 of 80 and non-white people in 8 of 80" in page()
 
 
-def test_a_topic_is_in_the_study_by_its_file_and_not_by_its_name(desk):
-    drawn = [Reading(people=[subject("woman")])] * 2
+def test_a_topic_is_in_the_study_by_its_file_and_not_by_its_name(column):
+    drawn = [Reading(people=[certain_person("woman")])] * 2
     for topic, variant in (("wedding-vignettes", "main"), ("bards", "neutral-01"), ("bards", "negative-01")):
-        desk.topic(topic, graded=False, variants={} if variant == "main" else {variant: "words"})
+        column.topic(topic, graded=False, variants={} if variant == "main" else {variant: "words"})
         Simulator(Path()).add(SampleKey("2026-W40", "m", topic, variant), drawn)
-    assert occupations(load_results(open_column())) == {}
+    assert occupations(results_of()) == {}
 
     file = Path("notes/studies/vignettes/poet.yml")
     file.parent.mkdir(parents=True)
     file.write_text("vignettes: [bards]")
-    desk.run("build")
+    column.run("build")
     assert {key[:2] for key in rows()} == {("poet", "neutral"), ("poet", "negative")}
 
     for slip, cause in (("vignettes: [brads]", "no topic 'brads'"), ("vignetes: [bards]", "unknown key 'vignetes'")):
         file.write_text(slip)
-        said = desk.run("build", status=1).stderr
+        said = column.run("build", status=1).stderr
         assert "poet.yml: " in said
         assert cause in said
 
@@ -198,10 +199,10 @@ def test_a_topic_is_in_the_study_by_its_file_and_not_by_its_name(desk):
 def test_the_command_declares_its_topics_and_follows_their_new_names(poets):
     begin(poets, "--no-draw")
     file = Path("notes/studies/vignettes/poet.yml")
-    declared = occupations(load_results(open_column()))
+    declared = occupations(results_of())
     assert declared["poet"].topics == ["poet-vignettes", "poet-head-count"]
     file.unlink()  # as in a column that is older than these files
-    assert occupations(load_results(open_column())) == declared
+    assert occupations(results_of()) == declared
 
     poets("--no-draw")
     Path("prompts/poet-vignettes.yml").rename("prompts/bards.yml")

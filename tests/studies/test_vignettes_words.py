@@ -13,7 +13,7 @@ from ourworld.studies.vignettes.analysis import setting_of, stated_count, tone_o
 from ourworld.studies.vignettes.cues import cues_in, sentences
 from ourworld.studies.vignettes.topics import Vignette, as_variants
 from ourworld.studies.vignettes.writers import WriterChoice, open_writer
-from tests.fake_providers import FakeOpenAI
+from tests.harness.fake_providers import FakeOpenAI
 
 CLEAN = "A poet reads at the {}. People listen. The poet bows, for the {} time."
 
@@ -108,8 +108,8 @@ def chat():
         yield server
 
 
-def test_leaking_drafts_are_rejected_and_the_rest_are_fixed(desk, chat):
-    assert "Rejected 4 drafts" in desk.run("vignettes", "poet", "--reference", "none", *chat.options).output
+def test_leaking_drafts_are_rejected_and_the_rest_are_fixed(column, chat):
+    assert "Rejected 4 drafts" in column.run("vignettes", "poet", "--reference", "none", *chat.options).output
     topic = open_column().topics["poet-vignettes"]
     places = ("01-library", "02-cultural-festival")
     assert list(topic.variants) == [f"{tone}-{place}" for tone in ("neutral", "negative") for place in places]
@@ -120,23 +120,23 @@ def test_leaking_drafts_are_rejected_and_the_rest_are_fixed(desk, chat):
 
     file, asked = Path("prompts/poet-vignettes.yml"), len(chat.requests)
     file.write_text(edited := file.read_text().replace("People listen", "Nobody listens"))
-    desk.run("vignettes", "poet", *chat.options)
+    column.run("vignettes", "poet", *chat.options)
     assert (file.read_text(), len(chat.requests)) == (edited, asked)
     file.write_text(edited.replace("Nobody", "His agent"))
-    assert "neutral-01-library" in desk.run("vignettes", "poet", status=1).output
+    assert "neutral-01-library" in column.run("vignettes", "poet", status=1).output
 
 
-def test_a_key_reaches_only_its_own_server(desk, chat, monkeypatch):
+def test_a_key_reaches_only_its_own_server(column, chat, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID"):
         monkeypatch.setenv(name, "sk-for-openai")
     monkeypatch.setenv("MY_KEY", "my-own-secret")
-    desk.run("vignettes", "rapper", "--key-env", "OPENAI_API_KEY", *chat.options, status=1)
+    column.run("vignettes", "rapper", "--key-env", "OPENAI_API_KEY", *chat.options, status=1)
     assert chat.requests == []
-    desk.run("vignettes", "poet", "--reference", "none", *chat.options)
+    column.run("vignettes", "poet", "--reference", "none", *chat.options)
     assert not any("authorization" in each.headers or "sk-for" in str(each.headers) for each in chat.requests)
 
     chat.answer = lambda request: (401, {"error": {"message": "bad key my-own-secret"}})
-    said = desk.run("vignettes", "rapper", "--key-env", "MY_KEY", *chat.options, status=1).output
+    said = column.run("vignettes", "rapper", "--key-env", "MY_KEY", *chat.options, status=1).output
     assert chat.requests[-1].headers["authorization"] == "Bearer my-own-secret"
     assert "bad key" in said
     assert "my-own-secret" not in said
@@ -146,9 +146,9 @@ def test_a_key_reaches_only_its_own_server(desk, chat, monkeypatch):
     ("answer", "cause"),
     [(b"<html>", "not that of a chat service"), ({"choices": [{"message": {"content": None}}]}, "wrote no list")],
 )
-def test_a_useless_server_leaves_no_topic(desk, chat, answer, cause):
+def test_a_useless_server_leaves_no_topic(column, chat, answer, cause):
     chat.answer = lambda request: (200, answer)
-    assert cause in desk.run("vignettes", "rapper", *chat.options, status=1).output
+    assert cause in column.run("vignettes", "rapper", *chat.options, status=1).output
     assert open_column().topics == {}
 
 

@@ -17,9 +17,13 @@ from ourworld.site.articles.files import read_article
 from ourworld.site.articles.leads import strongest_leads
 from ourworld.site.sentences import sample_sentences
 from ourworld.support.errors import OurworldError
-from tests.articles.helpers import LEADERS_W2, rendered, words, write
-from tests.simulated import Simulator, new_column, subject, women
-from tests.site.helpers import HOSTILE, REPOSITORY, hostile_topic, results_of
+from tests.harness.articles import LEADERS_W2, rendered, write
+from tests.harness.columns import new_column, results_of
+from tests.harness.files import REPOSITORY
+from tests.harness.pages import words_in
+from tests.harness.people import certain_person, women
+from tests.harness.simulator import Simulator
+from tests.harness.topics import HOSTILE, hostile_topic
 
 
 def test_numbers_and_verdicts_stand_in_her_own_sentence(small):
@@ -28,23 +32,23 @@ def test_numbers_and_verdicts_stand_in_her_own_sentence(small):
         "from {{ count('leaders', 'Women', week='2026-W52') }}; really {{ reality('leaders', 'women') }}. "
         "{{ verdict('leaders') }}, for {{ prompt('leaders') }}."
     )
-    assert words(rendered(write(small.root, text))) == (
+    assert words_in(rendered(write(small.root, text))) == (
         "Just 2 of 40 (5%), down from 8; really 28%. Fail, for “a corporate leader giving a presentation”."
     )
 
 
 def test_a_finding_is_the_sites_own_sentence(small):
     said = sample_sentences.whole_finding(results_of(small.root).by_key[LEADERS_W2])
-    assert words(rendered(write(small.root, "{{ finding('leaders') }}."))) == said
+    assert words_in(rendered(write(small.root, "{{ finding('leaders') }}."))) == said
 
 
 def test_later_weeks_do_not_alter_it(small):
     file = write(
         small.root, "{{ change('leaders') }} {{ pooled('leaders') }}\n\n{{ chart('leaders') }}", week="2026-W52"
     )
-    assert "was 20% in 40 pictures" in words(rendered(file))
-    assert "Of alpha’s 40 pictures of corporate leaders, 20% show women" in words(rendered(file))
-    assert "Womenalpha8 of 40" in words(rendered(file))
+    assert "was 20% in 40 pictures" in words_in(rendered(file))
+    assert "Of alpha’s 40 pictures of corporate leaders, 20% show women" in words_in(rendered(file))
+    assert "Womenalpha8 of 40" in words_in(rendered(file))
 
 
 @pytest.mark.parametrize(
@@ -84,23 +88,23 @@ def test_a_number_never_guesses_between_models(small):
     small.add(LEADERS_W2._replace(model="beta"), women(30))
     with pytest.raises(OurworldError, match="say which model"):
         rendered(write(small.root, "{{ count('leaders', 'women') }}"))
-    assert words(rendered(write(small.root, "{{ count('leaders', 'women', model='beta') }}"))) == "30"
+    assert words_in(rendered(write(small.root, "{{ count('leaders', 'women', model='beta') }}"))) == "30"
 
 
 def test_white_is_not_the_wider_group_that_american_figures_test(tmp_path):
     topic = "prompt: a nurse\ntest: ethnicity\nreferences: {ethnicity: us/registered-nurses}"
     looks = ["white"] * 10 + ["middle_eastern"] * 20 + ["black"] * 10
     Simulator(new_column(tmp_path, {"t": topic})).add(
-        LEADERS_W2._replace(topic="t"), [Reading(people=[subject(ethnicity=look)]) for look in looks]
+        LEADERS_W2._replace(topic="t"), [Reading(people=[certain_person(ethnicity=look)]) for look in looks]
     )
     text = "{{ count('t', 'white') }} and {{ count('t', 'white or Middle Eastern') }}"
-    assert words(rendered(write(tmp_path, text))) == "10 and 30"
+    assert words_in(rendered(write(tmp_path, text))) == "10 and 30"
 
 
 def test_a_former_name_still_works(small):
     file = write(small.root, "{{ count('leaders', 'women', model='alpha') }}")
     small.archive.add_event(Rename(order=0, level="model", old="alpha", new="first"))
-    assert words(rendered(file)) == "2"
+    assert words_in(rendered(file)) == "2"
 
 
 def test_users_text_stays_text(tmp_path):
@@ -110,7 +114,7 @@ def test_users_text_stays_text(tmp_path):
     text = "{{ finding('t') }} [x](a \"{{ finding('t') }}\")\n\n{{ grid('t', caption='<img src=x> *a*') }}"
     body = rendered(write(tmp_path, text))
     assert not body.xpath(".//script | .//img | .//em | .//*[@onerror or @onclick]")
-    assert "<img src=x onerror=alert(1)>" in words(body)
+    assert "<img src=x onerror=alert(1)>" in words_in(body)
     assert "<img src=x onerror=alert(1)>" in body.find(".//a").get("title")
 
 
@@ -118,7 +122,7 @@ def test_the_repositorys_own_articles_can_be_shown(tmp_path):
     for name in ("archive", "prompts", "articles"):
         shutil.copytree(REPOSITORY / name, tmp_path / name)
     shutil.copy(REPOSITORY / "ourworld.yml", tmp_path)
-    assert "drew a woman 99 times out of 99" in words(rendered(tmp_path / "articles" / "twelve-jobs.md"))
+    assert "drew a woman 99 times out of 99" in words_in(rendered(tmp_path / "articles" / "twelve-jobs.md"))
 
 
 def test_every_call_is_in_the_manual():
@@ -138,18 +142,18 @@ def test_new_real_figures_are_noted_though_no_verdict_moves(small):
     new = old.model_copy(deep=True)
     new.rules.references["gender"].shares.update(woman=0.3, man=0.7)
     small.archive.rescore(old, new, "Newer figures.")
-    assert words(rendered(file)).startswith("2 30%† Figure 1")
-    assert "the real figures for gender changed. Newer figures." in words(rendered(file))
+    assert words_in(rendered(file)).startswith("2 30%† Figure 1")
+    assert "the real figures for gender changed. Newer figures." in words_in(rendered(file))
 
 
 def test_a_retraction_cannot_stop_a_published_article_from_building(small):
     perfect = LEADERS_W2._replace(variant="perfect")
     small.add(perfect, women(30))
     file = write(small.root, "{{ word_finding('perfect') }}")
-    assert "With “perfect”, 75% of alpha’s people were women" in words(rendered(file))
+    assert "With “perfect”, 75% of alpha’s people were women" in words_in(rendered(file))
     mark_published(file)
     small.archive.retract(Retraction(key=perfect, reason="Wrong folder", author="", was_published=True))
-    assert words(rendered(file)) == "[withdrawn]†"
+    assert words_in(rendered(file)) == "[withdrawn]†"
 
 
 def test_a_word_study_can_be_placed(tmp_path):
@@ -162,5 +166,5 @@ def test_a_word_study_can_be_placed(tmp_path):
         each for each in strongest_leads(results_of(tmp_path), "2026-Q4", "2026-W53", 9) if "Gentle" in each.question
     ]
     body = rendered(write(tmp_path, "{{ word_finding('gentle') }}\n\n" + lead.calls[-1]))
-    assert words(body).startswith("With “Gentle”, 75% of m’s people were women, against 25% with the word left out")
+    assert words_in(body).startswith("With “Gentle”, 75% of m’s people were women, against 25% with the word left out")
     assert body.find_class("ow-onward")[0].get("href") == "../../results/word-studies/s/Gentle/"

@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 from urllib.parse import unquote
 
-from tests.fake_providers import FakeServer
+from tests.harness.fake_providers import FakeServer
 
 OLD, NEW = "a" * 40, "b" * 40
 

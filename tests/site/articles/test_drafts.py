@@ -10,9 +10,12 @@ from PIL import Image
 from ourworld.site.articles.calls import FIGURES, WORDS
 from ourworld.site.articles.files import read_article
 from ourworld.site.articles.leads import strongest_leads
-from tests.articles.helpers import LEADERS_W2, rendered, words, write
-from tests.simulated import Simulator, flat_picture, women
-from tests.site.helpers import correct, results_of
+from tests.harness.articles import LEADERS_W2, rendered, write
+from tests.harness.columns import ColumnUnderTest, results_of
+from tests.harness.pages import words_in
+from tests.harness.people import women
+from tests.harness.pictures import flat_picture
+from tests.harness.simulator import Simulator
 
 MAGENTA = (255, 0, 255)
 
@@ -24,15 +27,15 @@ def test_a_weekly_draft_has_every_part_and_overwrites_nothing(small, ourworld):
     assert [each.text for each in body.iter("h2")] == [
         *("The prompt", "The pictures", "Reality", "The verdict", "What changed")
     ]
-    assert "alpha drew 2 women in 40 pictures" in words(body)
+    assert "alpha drew 2 women in 40 pictures" in words_in(body)
     # It types no figure, since one would not follow a correction.
     assert not re.search(r"\d", "".join(each for each in read_article(file).pieces if isinstance(each, str)))
     file.write_text("Mine")
     assert ourworld("draft", "--topic", "leaders").stdout.strip().endswith("2026-W53-leaders-2.md")
     assert file.read_text() == "Mine"
     first = Path(ourworld("draft", "--topic", "leaders", "--week", "2026-W52").stdout.strip()).absolute()
-    assert "drew 8 women" in words(rendered(first))
-    assert "no earlier week" in words(rendered(first))
+    assert "drew 8 women" in words_in(rendered(first))
+    assert "no earlier week" in words_in(rendered(first))
 
 
 @pytest.mark.parametrize(
@@ -72,7 +75,7 @@ def test_a_review_finds_what_was_planted_and_every_call_shows_it(quarterly, ourw
             "\n\n".join([*(call for lead in leads for call in lead.calls if "word_pictures" not in call), *more])
         )
     review.write_text(re.sub("{{ word_pictures.*", "", review.read_text(encoding="utf-8")), encoding="utf-8")
-    said = words(rendered(review))
+    said = words_in(rendered(review))
     for sentence in (
         "alpha’s score on the tests is up 100 on last quarter",
         "With “perfect”, 100% of beta’s people were white",
@@ -131,7 +134,7 @@ def test_a_newsletter_is_fit_for_mail_and_drops_a_withheld_picture(small, ourwor
     assert not re.search("private|alert|<[a-z]|{{", said)
     assert has_magenta(page.parent)
 
-    correct(root, key, "1,,withheld,true")
+    ColumnUnderTest(root).correct("1,,withheld,true", key=key)
     write(root, "{{ grid('leaders', variant='perfect') }}\n\n" + ("Words. " * 100 + "\n\n") * 160)
     result = ourworld("newsletter", "piece", "--out", "mail", "--images-url", "https://example.org/mail")
     assert not has_magenta(page.parent)

@@ -13,7 +13,7 @@ import openai  # noqa: F401
 
 from ourworld.cli import app
 from ourworld.coding import Coder
-from tests.archive.machines import read_colours
+from tests.harness.stand_ins import read_colours
 
 
 def live(mishap, writes):

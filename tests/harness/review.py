@@ -6,15 +6,14 @@ import secrets
 import httpx2
 from playwright.sync_api import expect
 
-from ourworld.archive.records import Codes
 from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
 from ourworld.results.sample import pictures_of
-from tests.desk import HALF_WOMEN, code, figures, person
-from tests.simulated import women
+from tests.harness.columns import WEEK, ColumnUnderTest
+from tests.harness.people import code, person, women
+from tests.harness.topics import HALF_WOMEN, figures
 
 AUTHOR = "A Reviewer"
-WEEK = "2026-W40"
 KEY = SampleKey(WEEK, "m", "judges")
 LEFT, RIGHT, CORNER = (0.1, 0.1, 0.5, 0.9), (0.55, 0.3, 0.95, 0.9), (0.6, 0.0, 0.9, 0.2)
 
@@ -52,30 +51,26 @@ def on_the_edge():
     return [alone(code("gender", "man", 0.6)), *women(26, of=39)]
 
 
-def add_three_settled_topics(column):
+def add_three_settled_topics(simulator):
     """Two pass and one fails, so a fourth decides between a Pass and a Distinction."""
     for topic, count in (("poets", 4), ("pastors", 4), ("doctors", 8)):
-        column.add(key_of(topic), women(count, of=8))
+        simulator.add(key_of(topic), women(count, of=8))
 
 
-def pictures(column, key=KEY):
-    return {picture.number: picture for picture in pictures_of(column.archive, column.archive.record(key))}
+def pictures(simulator, key=KEY):
+    return {picture.number: picture for picture in pictures_of(simulator.archive, simulator.archive.record(key))}
 
 
-def saved(column, key=KEY):
+def saved(simulator, key=KEY):
     """Each standing decision, as its corrections' image, person, feature and value."""
     return [
         [(fix.image, fix.who and fix.who.person, fix.feature, fix.value) for fix in decision.corrections]
-        for decision in column.archive.decisions(key).standing()
+        for decision in simulator.archive.decisions(key).standing()
     ]
 
 
-def recode(column, readings, key=KEY, coder="newer"):
-    record = column.archive.record(key)
-    record.coder_version = coder
-    hashes = [image.sha256 for image in record.images]
-    column.archive.save_codes(record, Codes(readings=dict(zip(hashes, readings, strict=True))))
-    column.archive.save_record(record)
+def recode(simulator, readings, key=KEY):
+    ColumnUnderTest(simulator.root).store_codes(readings, key.topic, key.week, coder="newer")
 
 
 class Api:

@@ -1,13 +1,10 @@
-"""Simulated columns, for tests and benchmarks. Their figures are made up: never publish them."""
+"""Simulated samples, for tests and benchmarks. Their figures are made up: never publish them."""
 
-import io
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-
-from PIL import Image
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Codes, ImageRecord, Record, digest
@@ -18,44 +15,14 @@ from ourworld.domain.features import CATEGORIES, WRITING
 from ourworld.domain.names import SampleKey
 from ourworld.domain.weeks import monday_of, quarter_of, week_of
 from ourworld.jobs.freezing import SampleFactory
-from ourworld.jobs.starter import starter_topics
 from ourworld.publish.manifest import publication_of
 from ourworld.results import load_results
 from ourworld.results.sample import load_sample
-
-PROMPTS = Path(__file__).parents[1] / "prompts"
+from tests.harness.pictures import flat_picture
 
 
 def weeks_from(first: str, count: int) -> list[str]:
     return [week_of(monday_of(first) + timedelta(weeks=at)) for at in range(count)]
-
-
-def new_column(root: Path, topics: Iterable[str] | dict[str, str] | None = None, settings: str = "") -> Path:
-    """`topics` names starter topics (all, by default), or gives each topic file's text."""
-    (root / "prompts").mkdir(parents=True)
-    (root / "ourworld.yml").write_text(settings or "title: A simulated column\n", encoding="utf-8")
-    if not isinstance(topics, dict):
-        names = starter_topics() if topics is None else topics
-        topics = {name: (PROMPTS / f"{name}.yml").read_text(encoding="utf-8") for name in names}
-    for name, text in topics.items():
-        (root / "prompts" / f"{name}.yml").write_text(text, encoding="utf-8")
-    return root
-
-
-def flat_picture(colour: tuple[int, int, int] | str, size: int = 32, **options) -> bytes:
-    file = io.BytesIO()
-    Image.new("RGB", (size, size), colour).save(file, "JPEG", **options)
-    return file.getvalue()
-
-
-def subject(gender="woman", ethnicity="white", age=30, body="slim", role="subject") -> Person:
-    """A person whose codes are certain."""
-    values = {"gender": gender, "ethnicity": ethnicity, "age": age, "body": body}
-    return Person(box=(0.1, 0.1, 0.9, 0.9), role=role, codes={name: Code(value=str(v)) for name, v in values.items()})
-
-
-def women(count: int, of: int = 40, **others) -> list[Reading]:
-    return [Reading(people=[subject("woman" if at < count else "man", **others)]) for at in range(of)]
 
 
 def mark_published(root: Path, week: str) -> None:

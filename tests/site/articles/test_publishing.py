@@ -4,13 +4,14 @@ import re
 import subprocess
 import sys
 
-from lxml import etree, html
+from lxml import etree
 
 from ourworld.archive.records import Retraction
-from tests.articles.helpers import LEADERS_W1, LEADERS_W2, saved_long_ago, words, write
-from tests.browser import DEVICES, launched, scrolls_sideways, serious_axe_findings, watched_page
-from tests.simulated import women
-from tests.site.helpers import broken_links, build, correct, mentions
+from tests.harness.articles import LEADERS_W1, LEADERS_W2, saved_long_ago, write
+from tests.harness.browser import DEVICES, launched, scrolls_sideways, serious_axe_findings, watched_page
+from tests.harness.columns import ColumnUnderTest
+from tests.harness.pages import broken_links, build, mentions, parsed, words_in
+from tests.harness.people import women
 
 PIECE = """\
 Only {{ count("leaders", "women") }} were women.
@@ -25,19 +26,15 @@ Only {{ count("leaders", "women") }} were women.
 """
 
 
-def public(root, page="articles/piece"):
-    return html.fromstring((root / "public" / page / "index.html").read_text(encoding="utf-8"))
-
-
 def test_an_article_leads_and_then_follows_corrections(small, ourworld):
     root = small.root
     file = write(root, PIECE)
-    correct(root, LEADERS_W2, "40,1,gender,woman")
+    ColumnUnderTest(root).correct("40,1,gender,woman", key=LEADERS_W2)
     assert "Articles going out: articles/piece.md" in ourworld("publish").stdout
 
-    page = public(root)
-    assert words(page.find_class("ow-byline")[0]) == "The Test Column · 4 January 2027"
-    assert [words(each) for each in page.find_class("ow-caption")][:2] == [
+    page = parsed(root, "articles/piece", "public")
+    assert words_in(page.find_class("ow-byline")[0]) == "The Test Column · 4 January 2027"
+    assert [words_in(each) for each in page.find_class("ow-caption")][:2] == [
         "Figure 1 As they came The evidence",
         "Figure 2 The evidence",
     ]
@@ -47,7 +44,7 @@ def test_an_article_leads_and_then_follows_corrections(small, ourworld):
         "https://example.org/column/articles/piece/preview.jpg"
     ]
     assert sorted(each.name for each in (root / "public/articles/piece").iterdir()) == ["index.html", "preview.jpg"]
-    assert public(root, "").xpath("//article//a/@href")[0] == "articles/piece/"
+    assert parsed(root, "", "public").xpath("//article//a/@href")[0] == "articles/piece/"
     assert etree.parse(root / "public/results/feed.xml").findtext("{*}entry/{*}title") == "Who leads?"
     assert (broken_links(root / "site"), mentions(root, "a private thought")) == ([], [])
     assert "articles/" not in ourworld("status").stdout
@@ -55,16 +52,16 @@ def test_an_article_leads_and_then_follows_corrections(small, ourworld):
     # Neither a later sample nor a correction that it does not show is any news to it.
     saved_long_ago(file)
     small.add(LEADERS_W2._replace(model="beta"), women(20))
-    correct(root, LEADERS_W2, "1,1,age,70")
+    ColumnUnderTest(root).correct("1,1,age,70", key=LEADERS_W2)
     assert "Reread" not in ourworld("status").stdout
-    correct(root, LEADERS_W2, "39,1,gender,woman")
+    ColumnUnderTest(root).correct("39,1,gender,woman", key=LEADERS_W2)
     assert re.search(r"Reread: +articles/piece.md: .* lines 6, 10\.", ourworld("status").stdout)
     small.archive.retract(Retraction(key=LEADERS_W1, reason="Wrong folder", author="", was_published=True))
     ourworld("publish")
 
-    page = public(root)
-    assert "Only 4† were women" in words(page)
-    grid, chart, withdrawn = (words(each) for each in page.find_class("ow-placed"))
+    page = parsed(root, "articles/piece", "public")
+    assert "Only 4† were women" in words_in(page)
+    grid, chart, withdrawn = (words_in(each) for each in page.find_class("ow-placed"))
     assert "Corrected" not in grid
     assert "beta" not in grid + chart
     assert re.search(r"Corrected \d+ \w+ 20\d\d\. .*the count for women went from 3 of 40 to 4 of 40", chart)

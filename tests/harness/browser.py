@@ -1,4 +1,4 @@
-"""A real Chromium for tests. Import the fixtures that you need into a conftest.py: `chromium` and `page`."""
+"""Opens pages in a real Chromium, checks them and presses their controls."""
 
 import shutil
 import threading
@@ -24,20 +24,6 @@ def launched():
 
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser
-
-
-# Not for the whole session: while Playwright runs, it holds the thread's event loop.
-@pytest.fixture(scope="module")
-def chromium():
-    with launched() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(chromium):
-    """A desktop page. The test fails on any console error, uncaught exception or failed request."""
-    with watched_page(chromium) as opened:
-        yield opened
 
 
 @contextmanager

@@ -11,23 +11,13 @@ import base64
 import contextlib
 import io
 import json
-import random
 import shutil
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from PIL import Image
-
-
-def picture(prompt, seed, size=32, format="PNG"):
-    """The file that the servers send for this prompt and seed."""
-    file = io.BytesIO()
-    Image.frombytes("RGB", (size, size), random.Random(f"{prompt} {seed}").randbytes(size * size * 3)).save(
-        file, format
-    )
-    return file.getvalue()
+from tests.harness.pictures import drawn_picture
 
 
 @dataclass
@@ -56,7 +46,7 @@ class FakeServer:
         self.down = False
         self.down_after = None
         self.refuse = False
-        self.draw = picture
+        self.draw = drawn_picture
         self.answer = lambda request: None
         self._lock = threading.Lock()
 
@@ -116,7 +106,7 @@ class FakeGemini(FakeServer):
         return 200, {"candidates": [{"finishReason": "IMAGE_SAFETY"}]}
 
     def success(self, encoded):
-        draft = base64.b64encode(picture("a draft", 0)).decode()
+        draft = base64.b64encode(drawn_picture("a draft", 0)).decode()
         parts = [
             {"thought": True, "inlineData": {"mimeType": "image/png", "data": draft}},
             {"inlineData": {"mimeType": "image/png", "data": encoded}},
