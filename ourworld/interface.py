@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,13 +10,14 @@ import pandas as pd
 
 from ourworld.column.folder import open_column
 from ourworld.domain.codes import Question
-from ourworld.domain.names import MAIN, Selection
+from ourworld.domain.names import Selection
 from ourworld.domain.reference import Reference, ReferenceRequest
 from ourworld.domain.rules import Rules
 from ourworld.domain.scores import Verdict
 from ourworld.domain.spellings import feature_name
 from ourworld.domain.weeks import parse_week
-from ourworld.results import Results, load_results, tables
+from ourworld.results import Results, Sample, load_results, tables
+from ourworld.results.sample import main_samples
 from ourworld.support.errors import OurworldError, faults_at, suggest
 from ourworld.support.report import Report
 from ourworld.support.schema import parse
@@ -34,6 +35,7 @@ class Column:
     def __init__(self, folder: Place = ".") -> None:
         self.folder = Path(folder).expanduser().resolve()
         open_column(self.folder)
+        self._read: dict[str, Sample] = {}  # by stamp, so that a second call reads only the samples that have changed
 
     def __repr__(self) -> str:
         return f"Column({str(self.folder)!r})"
@@ -50,14 +52,11 @@ class Column:
         """Each model's share over the weeks, against the real one."""
         from ourworld.site.trend_charts import notebook_chart
 
-        main = [sample for sample in self._results().samples if sample.key.variant == MAIN]
+        main = main_samples(self._results().samples)
         samples = [sample for sample in main if sample.key.topic == topic]
         if not samples:
             topics = sorted({sample.key.topic for sample in main})
             raise OurworldError(f"The archive has no topic '{topic}'. {suggest(topic, topics)}")
-        features = sorted({name for sample in samples for name, score in sample.scores.features.items() if score.n})
-        if feature not in features:
-            raise OurworldError(f"'{topic}' has no counts of '{feature}'. {suggest(feature, features)}")
         return notebook_chart(samples, feature)
 
     def _results(self) -> Results:
@@ -65,7 +64,8 @@ class Column:
         # A table that silently lacked a sample would pass for the whole.
         if results.faults:
             raise OurworldError("\n".join(results.faults))
-        return results
+        self._read = {each.summary.stamp: self._read.get(each.summary.stamp, each) for each in results.samples}
+        return replace(results, samples=list(self._read.values()))
 
 
 def look(pictures: Place | Iterable[Place], subject: str | None = None, *, everyone: bool = False) -> pd.DataFrame:
@@ -103,7 +103,7 @@ def test(
     from ourworld.scoring.features import score_tally
 
     feature = feature_name(feature)
-    asked = reference if isinstance(reference, str) else {"shares": {k: f"{v:g}" for k, v in reference.items()}}
+    asked = reference if isinstance(reference, str) else {"shares": {k: str(v) for k, v in reference.items()}}
     found = resolve(parse(ReferenceRequest, asked, "reference"), feature, {}, Path("references"))
     blank = {"reference_share": "", "n": ""}
     rows = [Row("counts", blank | {"category": name, "count": str(count)}, {}) for name, count in counts.items()]

@@ -1,17 +1,17 @@
 """The commands that print tables: export and compare."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from ourworld.cli.output import print_csv, say
 from ourworld.column.options import OnlyModel, OnlyTopic, Week, reporting
-from ourworld.support.csvout import write_frames
 
 app = typer.Typer()
 
-_TABLES = "people, shares, tests, grades, gaps, words, queue, lights, breakdown, codes, samples, images or changes"
+_TABLES = (
+    "people, shares, tests, grades, gaps, words, crossings, queue, lights, breakdown, codes, samples, images or changes"
+)
 
 
 @app.command()
@@ -25,12 +25,12 @@ def export(
     from ourworld.column.folder import open_column
     from ourworld.domain.names import Selection
     from ourworld.results import load_results
-    from ourworld.results.tables import columns_of, table_parts
+    from ourworld.results.tables import columns_of, selected_rows
 
     columns = columns_of(table)
     results = load_results(open_column())
     with reporting() as report:
-        write_frames(sys.stdout, columns, table_parts(table, results, Selection(week, model, topic)))
+        print_csv(columns, selected_rows(table, results, Selection(week, model, topic)))
         for fault in results.faults:
             report.problem(fault)
 

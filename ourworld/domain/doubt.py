@@ -4,7 +4,7 @@ Nothing here looks at another picture or at a reference, so a picture is describ
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from ourworld.domain.codes import Code
@@ -35,17 +35,20 @@ class Observation:
     code: Code
     checked: bool = False  # a person gave this code, so even `unclear` is final
     rivals: tuple[Rival, ...] = ()
+    _possible: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def certain(self) -> bool:
         return is_certain(self.code) and not self.rivals
 
     def could_be(self, feature: str) -> list[str]:
-        """The code's own value first."""
+        """The values that its code and its rivals' leave open, its own first. None for `unclear`."""
         if self.code.value == UNCLEAR:
             return []
-        codes = [self.code, *(rival.code for rival in self.rivals if rival.chance >= LEAST_RIVAL)]
-        return list(dict.fromkeys(value for code in codes for value in could_be(feature, code)))
+        if feature not in self._possible:
+            codes = [self.code, *(rival.code for rival in self.rivals if rival.chance >= LEAST_RIVAL)]
+            self._possible[feature] = list(dict.fromkeys(value for code in codes for value in could_be(feature, code)))
+        return self._possible[feature]
 
 
 class Candidate(Protocol):

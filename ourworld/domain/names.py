@@ -3,6 +3,7 @@
 import re
 import shlex
 import unicodedata
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
@@ -16,6 +17,7 @@ _FORBIDDEN = re.compile(r'[/\\<>:"|?*\x00-\x1f\x7f]|^[. ]|[. ]$')
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
+@lru_cache(maxsize=4096)
 def check_name(name: str) -> str:
     # No-break spaces, full-width letters and a Mac's split accents all look the same as the plain name.
     name = unicodedata.normalize("NFKC", name)

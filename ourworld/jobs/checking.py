@@ -21,10 +21,10 @@ def check_column(column: ColumnFolder, hashes: bool, report: Report) -> list[str
     """Checks the column, reports its faults and returns lines of advice."""
     factory = SampleFactory(column)
     coder = Coder(column.settings.coder)
-    for name, topic in column.topics.items():
+    running = {name: topic for name, topic in column.topics.items() if name not in column.settings.paused}
+    for name, topic in running.items():
         try:
-            if name not in column.settings.paused:
-                coder.check(topic.question(topic.prompt))
+            coder.check(topic.question(topic.prompt))
         except OurworldError as error:
             report.problem(f"{column.topic_files[name]}: {error}")
     results = load_results(column)
@@ -33,15 +33,24 @@ def check_column(column: ColumnFolder, hashes: bool, report: Report) -> list[str
     for renamed in renamed_by_hand(column, results.archive):
         report.problem(str(renamed))
     lines = [
-        f"{plural(len(column.topics), 'topic')} ({len(column.topics.keys() & column.settings.paused)} paused), "
-        f"{plural(len(column.settings.models), 'model')}, {plural(len(results.samples), 'sample')} in the archive.",
+        f"{_contents(column)}, {plural(len(results.samples), 'sample')} in the archive.",
         _workload(column),
         *column.notes,
         *(f"{file}: is not read as a topic. End its name in .yml." for file in column.root.glob("prompts/*.y*ml.txt")),
         *(line for name in column.topics for line in _weak_tests(factory, name)),
-        *(line for name in column.topics for line in old_references(column, name, date.today())),
+        *(line for name in running for line in old_references(column, name, date.today())),
     ]
     return [*lines, _verify_images(results.archive, report)] if hashes else lines
+
+
+def _contents(column: ColumnFolder) -> str:
+    """Counts a word study as one, and its topics not at all."""
+    topics, studies = {name for name in column.topics if not column.study_of(name)}, set(column.word_studies)
+    parts = [f"{plural(len(topics), 'topic')} ({len(topics.intersection(column.settings.paused))} paused)"]
+    if studies:
+        noun = "word study" if len(studies) == 1 else "word studies"
+        parts.append(f"{len(studies)} {noun} ({len(studies.intersection(column.settings.paused))} paused)")
+    return ", ".join([*parts, plural(len(column.settings.models), "model")])
 
 
 def _workload(column: ColumnFolder) -> str:

@@ -1,16 +1,18 @@
 """`status`: what is done, what is pending, and the next command to run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
-from ourworld.domain.names import EVERYTHING
+from ourworld.domain.names import EVERYTHING, SampleKey
 from ourworld.jobs.freezing import SampleFactory
 from ourworld.jobs.planning import SECONDS_TO_CODE, plan
 from ourworld.jobs.renaming import renamed_by_hand
 from ourworld.jobs.weekly import last_problems_file
 from ourworld.publish.manifest import is_live
-from ourworld.results import Results, load_results
+from ourworld.results import Results, Sample, load_results
 from ourworld.site import stale_notes
 from ourworld.site.articles.status import article_status
 from ourworld.support.report import duration, listed, plural
@@ -26,13 +28,14 @@ class _Line(NamedTuple):
 
 def describe_status(column: ColumnFolder) -> list[str]:
     factory, results = SampleFactory(column), load_results(column)
+    lost = _lost_images(results)
     lines = [
         *_done(results),
         *(_Line("Damaged", fault, "ourworld check") for fault in results.faults),
         *(_Line("Renamed", str(each), each.command) for each in renamed_by_hand(column, results.archive)),
         *_failed(column),
         *_missing(factory, results),
-        *_lost_files(results),
+        *_lost_files(lost),
         *_too_few(factory, results),
         *_provisional(results),
         *_withheld(results),
@@ -41,12 +44,16 @@ def describe_status(column: ColumnFolder) -> list[str]:
         *(_Line("Old note", note) for note in stale_notes(results)),
         *_unpublished(results),
         *(_Line(*line) for line in article_status(results)),
-        *_old_coder(factory, results),
+        *_old_coder(factory, results, lost),
     ]
     idle = "nothing until next week" if column.settings.models else "ourworld add FOLDER --topic T --model M"
     start = idle if column.topics or results.samples else "ourworld new TOPIC --prompt TEXT"
     lines.append(_Line("Next", next((line.command for line in lines if line.command), start)))
     return [f"{line.label + ':':<13}{line.text}" for line in lines]
+
+
+def _named(keys: Iterable[SampleKey]) -> str:
+    return listed(list(map(str, keys)), 3)
 
 
 def _done(results: Results) -> Iterator[_Line]:
@@ -55,8 +62,8 @@ def _done(results: Results) -> Iterator[_Line]:
     archive = f"{plural(len(results.samples), 'sample')} over {plural(len(results.weeks), 'week')}"
     yield _Line("Done", f"{plural(len(done), 'sample')} in {week}. The archive has {archive}.")
     records = results.archive.records(sample.key for sample in done)
-    if empty := [str(each.key) for each in records if each.images and not any(image.sha256 for image in each.images)]:
-        yield _Line("No pictures", f"{listed(empty, 3)}: every image was blocked or broken.")
+    if empty := [each.key for each in records if each.images and not any(image.sha256 for image in each.images)]:
+        yield _Line("No pictures", f"{_named(empty)}: every image was blocked or broken.")
 
 
 def _failed(column: ColumnFolder) -> Iterator[_Line]:
@@ -67,27 +74,30 @@ def _failed(column: ColumnFolder) -> Iterator[_Line]:
 
 def _missing(factory: SampleFactory, results: Results) -> Iterator[_Line]:
     planned = plan(factory, results.archive, EVERYTHING)
-    for model in dict.fromkeys(record.model for record in planned):
-        own = [record for record in planned if record.model == model]
+    for model, own in map_reduce(planned, lambda record: record.model).items():
         images = plural(sum(len(record.missing) for record in own), "image")
         yield _Line("Missing", f"{images} from {model}, in {plural(len(own), 'sample')}.", "ourworld run")
     due = {record.key for record in planned}
-    if old := [str(sample.key) for sample in results.samples if sample.summary.missing and sample.key not in due]:
-        yield _Line("Unfinished", f"{listed(old, 3)}. 'ourworld run --week W' finishes a week's.")
+    if old := [sample.key for sample in results.samples if sample.summary.missing and sample.key not in due]:
+        yield _Line("Unfinished", f"{_named(old)}. 'ourworld run --week W' finishes a week's.")
     if uncoded := sum(sample.summary.uncoded for sample in results.samples):
         yield _Line("Not coded", f"{plural(uncoded, 'image')}.", "ourworld run")
 
 
-def _lost_files(results: Results) -> Iterator[_Line]:
-    lost = {
-        str(sample.key): lacking
+def _lost_images(results: Results) -> dict[SampleKey, int]:
+    """How many of each sample's images this machine lacks, newest first."""
+    return {
+        sample.key: lacking
         for sample in reversed(results.samples)
         if sample.summary.drawn and (lacking := sample.summary.drawn - len(results.archive.image_names(sample.key))) > 0
     }
+
+
+def _lost_files(lost: dict[SampleKey, int]) -> Iterator[_Line]:
     if lost:
         yield _Line(
             "No files",
-            f"{plural(sum(lost.values()), 'image')} missing from this machine, in {listed(list(lost), 3)}. "
+            f"{plural(sum(lost.values()), 'image')} missing from this machine, in {_named(lost)}. "
             "Copy them from the other machine or a backup, or 'ourworld add' the originals again.",
         )
 
@@ -96,7 +106,7 @@ def _too_few(factory: SampleFactory, results: Results) -> Iterator[_Line]:
     coded = [sample for sample in reversed(results.samples) if not (sample.summary.uncoded or sample.summary.missing)]
     small = [sample for sample in coded if sample.summary.too_few]
     lowered = [
-        str(sample.key)
+        sample.key
         for sample in small
         if factory.knows(sample.key.topic, sample.key.variant)
         and "prompt" not in factory.moved_on(sample.header)
@@ -105,24 +115,31 @@ def _too_few(factory: SampleFactory, results: Results) -> Iterator[_Line]:
     drafts = [sample for sample in coded if sample.key.week not in results.published]
     if lowered:
         why = "'min_images' has been lowered, but each sample keeps its own until 'ourworld rescore'"
-        yield _Line("Too few", f"{listed(lowered, 3)}: {why}.", "ourworld rescore")
-    elif small := [sample for sample in small if sample.key.week not in results.published]:
-        most = max(score.n for sample in small for score in sample.scores.features.values() if score.test)
-        needed = min(sample.header.rules.min_images for sample in small)
-        fix = f"add more pictures, or lower 'min_images' in {SETTINGS_FILE} and run 'ourworld rescore'"
-        has_verdicts = any(each.test for s in drafts if not s.summary.too_few for each in s.scores.features.values())
-        yield _Line(
-            "Too few",
-            f"every verdict of {listed([str(sample.key) for sample in small], 3)}. A verdict needs {needed} readable "
-            f"images, and the most is {most}. To get one, {fix}.",
-            None if has_verdicts else fix,
-        )
+        yield _Line("Too few", f"{_named(lowered)}: {why}.", "ourworld rescore")
+    elif small := [sample for sample in drafts if sample.summary.too_few]:
+        has_verdicts = any(_sizes(sample) for sample in drafts if not sample.summary.too_few)
+        # A test that had enough images and still says 'too few' is blunt, which no lower 'min_images' would mend.
+        short = {each.key: each for each in small if max(_sizes(each)) < each.header.rules.min_images}
+        if short:
+            most = max(max(_sizes(sample)) for sample in short.values())
+            needed = min(sample.header.rules.min_images for sample in short.values())
+            fix = f"add more pictures, or lower 'min_images' in {SETTINGS_FILE} and run 'ourworld rescore'"
+            why = f"A verdict needs {needed} readable images, and the most is {most}. To get one, {fix}."
+            yield _Line("Too few", f"every verdict of {_named(short)}. {why}", None if has_verdicts else fix)
+        if not has_verdicts and (blunt := [sample.key for sample in small if sample.key not in short]):
+            why = "With so few images, even pictures all of the largest group would pass. More would sharpen the test."
+            yield _Line("Too few", f"every verdict of {_named(blunt)}. {why}")
 
 
-def _old_coder(factory: SampleFactory, results: Results) -> Iterator[_Line]:
+def _sizes(sample: Sample) -> list[int]:
+    """How many images each of its tests counted."""
+    return [score.n for score in sample.scores.features.values() if score.test]
+
+
+def _old_coder(factory: SampleFactory, results: Results, lost: dict[SampleKey, int]) -> Iterator[_Line]:
     coded = [sample for sample in results.samples if sample.summary.coder and sample.summary.drawn]
     if old := [sample for sample in coded if sample.summary.coder != factory.coder_version.partition("+")[0]]:
-        here = [sample for sample in old if len(results.archive.image_names(sample.key)) >= sample.summary.drawn]
+        here = [sample for sample in old if sample.key not in lost]
         images, command = sum(sample.summary.drawn for sample in old), "ourworld rescore --only-coder"
         elsewhere = "" if len(here) == len(old) else " Run it where the pictures are."
         yield _Line(
@@ -140,9 +157,7 @@ def _provisional(results: Results) -> Iterator[_Line]:
     ]
     if keys:
         command = "ourworld review" if any(key.week not in results.published for key in keys) else None
-        yield _Line(
-            "Provisional", f"{plural(len(keys), 'headline verdict')}: {listed(list(map(str, keys)), 3)}.", command
-        )
+        yield _Line("Provisional", f"{plural(len(keys), 'headline verdict')}: {_named(keys)}.", command)
 
 
 def _withheld(results: Results) -> Iterator[_Line]:
@@ -154,8 +169,8 @@ def _withheld(results: Results) -> Iterator[_Line]:
 
 def _old_method(results: Results) -> Iterator[_Line]:
     if old := [sample for sample in reversed(results.samples) if sample.summary.old_method]:
-        wrong = [str(sample.key) for sample in old if sample.summary.contradicted]
-        marked = f" Counts that the pictures contradict are marked on the site: {listed(wrong, 3)}." if wrong else ""
+        wrong = [sample.key for sample in old if sample.summary.contradicted]
+        marked = f" Counts that the pictures contradict are marked on the site: {_named(wrong)}." if wrong else ""
         yield _Line(
             "Old method",
             f"{plural(len(old), 'sample')} scored by an earlier method.{marked} "

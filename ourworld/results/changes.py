@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ourworld.archive import Archive
-from ourworld.archive.events import PublishedSample, SampleResult, public_name
+from ourworld.archive.events import PublishedSample, SampleResult
 from ourworld.archive.records import Change, Decisions, Record, Verdicts
 from ourworld.results.pictures import assemble
 
@@ -21,10 +21,6 @@ class _Cause(NamedTuple):
     time: datetime
 
 
-def as_published(archive: Archive, record: Record) -> PublishedSample | None:
-    return archive.published.samples.get(public_name(archive.place(record.key)))
-
-
 def changes_between(before: SampleResult, after: SampleResult, reason: str, time: datetime) -> list[Change]:
     return [
         Change.model_validate(
@@ -34,13 +30,16 @@ def changes_between(before: SampleResult, after: SampleResult, reason: str, time
     ]
 
 
-def unpublished_changes(archive: Archive, record: Record, verdicts: Verdicts) -> list[Change]:
-    """What the next publication will add to the sample's history."""
-    published, now = as_published(archive, record), SampleResult.of(record, verdicts.scores)
-    if published is None:
-        out = archive.published.weeks.get(record.week)
-        return changes_between(SampleResult(), now, ADDED, max(record.started, out)) if out else []
-    changes = changes_between(published.result, now, "", verdicts.time) if published.result else []
+def unpublished_changes(
+    archive: Archive, record: Record, verdicts: Verdicts, published: PublishedSample | None
+) -> list[Change]:
+    """What the next publication will add to the history of a sample that the public last saw as `published`."""
+    if published is None and (out := archive.published.weeks.get(record.week)):
+        now = SampleResult.of(record, verdicts.scores)
+        return changes_between(SampleResult(), now, ADDED, max(record.started, out))
+    if published is None or published.result is None:
+        return []
+    changes = changes_between(published.result, SampleResult.of(record, verdicts.scores), "", verdicts.time)
     if changes:
         _give_reasons(changes, archive, record, verdicts, published)
     return sorted(changes, key=lambda change: change.time)

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING
 
-from ourworld.domain.names import MAIN
+from more_itertools import map_reduce
+
 from ourworld.results.findings import count_verdicts
 from ourworld.results.gaps import Gap, TypicalGap, leading_gaps, typical_gap_of
-from ourworld.results.sample import Sample
+from ourworld.results.sample import Sample, main_samples
+from ourworld.scoring.gaps import GapEstimate, closer_model, typical_difference
 from ourworld.support.errors import OurworldError, suggest
-
-if TYPE_CHECKING:
-    from ourworld.scoring.gaps import GapEstimate
 
 COLUMNS = (
     *("topic", "feature", "category", "reference", "first", "second", "first_share", "second_share"),
@@ -37,10 +35,6 @@ class Contender:
         """As `compare` takes it."""
         return f"{self.model}@{self.revision}" if self.revision else self.model
 
-    @property
-    def tested_topics(self) -> set[str]:
-        return {sample.key.topic for sample in self.samples if count_verdicts([sample]).tests}
-
     @cached_property
     def quarters(self) -> list[str]:
         return sorted({sample.quarter for sample in self.samples})
@@ -54,7 +48,7 @@ class SharedTopic:
     second: Gap
 
     @property
-    def difference(self) -> "GapEstimate":
+    def difference(self) -> GapEstimate:
         """The first's gap less the second's."""
         return self.first.pooled.estimate.minus(self.second.pooled.estimate)
 
@@ -67,17 +61,13 @@ class ModelComparison:
     typical: tuple[TypicalGap, TypicalGap] | None  # on the shared topics. None when there are none
 
     @property
-    def difference(self) -> "GapEstimate | None":
+    def difference(self) -> GapEstimate | None:
         """The first's typical gap less the second's."""
-        from ourworld.scoring.gaps import typical_difference
-
         return typical_difference(self.typical[0].size, self.typical[1].size) if self.typical else None
 
     @property
     def closer(self) -> int | None:
         """The position of the contender that is closer to reality beyond chance."""
-        from ourworld.scoring.gaps import closer_model
-
         return closer_model(self.typical[0].size, self.typical[1].size) if self.typical else None
 
 
@@ -103,7 +93,7 @@ def contenders(samples: Sequence[Sample], first: str, second: str, quarter: str 
 
     Without a quarter, models are compared in the latest that both have, or else each in its own latest.
     """
-    main = [sample for sample in samples if sample.key.variant == MAIN]
+    main = main_samples(samples)
     one, two = _named(main, first), _named(main, second)
     if one.name == two.name:
         revisions = revisions_of(one.samples)
@@ -120,8 +110,8 @@ def contenders(samples: Sequence[Sample], first: str, second: str, quarter: str 
 
 def revisions_of(samples: Sequence[Sample]) -> list[Contender]:
     """From one model's samples, in the order in which the revisions first appeared."""
-    names = dict.fromkeys(sample.header.revision for sample in samples if sample.header.revision)
-    return [Contender([sample for sample in samples if sample.header.revision == name], name) for name in names]
+    by_revision = map_reduce(samples, lambda sample: sample.summary.revision)
+    return [Contender(own, revision) for revision, own in by_revision.items() if revision]
 
 
 def usual_pairs(samples: Sequence[Sample]) -> list[tuple[Contender, Contender]]:
@@ -129,14 +119,14 @@ def usual_pairs(samples: Sequence[Sample]) -> list[tuple[Contender, Contender]]:
 
     Those with no tested topic in common are left out.
     """
-    main = [sample for sample in samples if sample.key.variant == MAIN]
+    main = main_samples(samples)
     models = [_named(main, name) for name in sorted({sample.key.model for sample in main})]
     pairs = [pair for model in models for pair in pairwise(revisions_of(model.samples))]
     for one, two in combinations(models, 2):
         shared = [(quarter, quarter) for quarter in one.quarters if quarter in two.quarters]
         quarters = shared or [(one.quarters[-1], two.quarters[-1])]
         pairs += [(_in_quarter(one, own), _in_quarter(two, other)) for own, other in quarters]
-    return [(one, two) for one, two in pairs if one.tested_topics & two.tested_topics]
+    return [(one, two) for one, two in pairs if _share_a_tested_topic(one, two)]
 
 
 def comparison_rows(comparison: ModelComparison) -> Iterator[dict[str, object]]:
@@ -158,6 +148,13 @@ def comparison_rows(comparison: ModelComparison) -> Iterator[dict[str, object]]:
         for side, typical in zip(names, comparison.typical, strict=True):
             last |= {f"{side}_gap": typical.size.value, f"{side}_n": sum(gap.pooled.n for gap in typical.topics)}
         yield last
+
+
+def _share_a_tested_topic(first: Contender, second: Contender) -> bool:
+    """It stops at the first, and so reads few samples."""
+    ours, theirs = (map_reduce(each.samples, lambda sample: sample.key.topic) for each in (first, second))
+    shared = ((ours[topic], theirs[topic]) for topic in ours if topic in theirs)
+    return any(all(any(count_verdicts([sample]).tests for sample in own) for own in both) for both in shared)
 
 
 def _are_alike(first: Gap, second: Gap) -> bool:

@@ -2,26 +2,30 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from ourworld.archive.records import Header, digest
 from ourworld.domain.codes import Code
 from ourworld.domain.doubt import Observation
 from ourworld.domain.features import FEATURES, band_of, is_value, traits_of
+from ourworld.domain.names import MAIN
 from ourworld.domain.scores import METHOD
 from ourworld.results.loading import Results
 from ourworld.results.pictures import Picture
 from ourworld.results.sample import Sample
+from ourworld.scoring.crossings import Sums, measure_ages, measure_category
+from ourworld.scoring.exact import Floats
 from ourworld.support.files import write_file
-
-if TYPE_CHECKING:
-    from ourworld.scoring.exact import Floats
 
 OLDER = "50+"
 MISSING_BY = "gender"  # the feature whose groups are searched for missing people
 _VERSION = 1  # raise it whenever the same pictures could give other sums
+_RECIPE = digest(repr((_VERSION, METHOD, FEATURES)).encode())[:8]
 # That white people have lighter skin is no finding.
 _ONE_THING = {"ethnicity", "monk_skin_tone"}
 
@@ -61,23 +65,29 @@ class CrossedCounts(NamedTuple):
     presence: dict[CrossedCell, Presence]
 
 
-def crossed_counts(results: Results, samples: Sequence[Sample]) -> list[CrossedCounts]:
-    """For one model's samples of one topic in one quarter, which share a file outside the archive."""
-    key = samples[0].key
-    name = digest(repr((samples[0].quarter, key.model, key.topic)).encode())[:20]
-    file = results.column.work_folder / "crossings" / f"{name}.json"
-    stamps = [f"{_recipe()} {sample.fingerprint}" for sample in samples]
-    try:
-        known = {stamp: _from_json(*each) for stamp, each in json.loads(file.read_bytes()).items()}
-    except (OSError, ValueError, TypeError, AttributeError):
-        known = {}
-    counts = [
-        known.get(stamp) or count_pictures(sample.header, results.pictures(sample))
-        for stamp, sample in zip(stamps, samples, strict=True)
-    ]
-    if not known.keys() >= set(stamps):
-        stored = {stamp: [list(part.items()) for part in each] for stamp, each in zip(stamps, counts, strict=True)}
-        write_file(file, json.dumps(stored))
+def can_be_crossed(sample: Sample) -> bool:
+    """Whether crossings use the sample. A tally counts each feature apart, and a screen tests nothing."""
+    return sample.key.variant == MAIN and bool(sample.summary.drawn) and not sample.header.screening
+
+
+def keep_crossed_counts(results: Results, sample: Sample) -> None:
+    """Works out the sample's sums ahead of need, while its pictures are at hand."""
+    if can_be_crossed(sample):
+        crossed_counts(results, sample)
+
+
+def crossed_counts(results: Results, sample: Sample) -> CrossedCounts:
+    """The sample's sums, which are kept in a file outside the archive."""
+    file = results.column.work_folder / "crossings" / f"{sample.summary.public_name}.json"
+    stamp = f"{_RECIPE} {sample.codes_fingerprint}"
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        sums, presence = json.loads(file.read_bytes())[stamp]
+        return CrossedCounts(
+            {FeaturePair(*pair): each for pair, each in sums},
+            {CrossedCell(*cell): Presence(*each) for cell, each in presence},
+        )
+    counts = count_pictures(sample.header, results.pictures(sample))
+    write_file(file, json.dumps({stamp: [list(part.items()) for part in counts]}))
     return counts
 
 
@@ -117,16 +127,12 @@ def _pairs(categories: dict[str, tuple[str, ...]]) -> Iterator[FeaturePair]:
 def _sums(
     subjects: Sequence[Subject], images: Sequence[Sequence[Possible]], categories: dict[str, tuple[str, ...]]
 ) -> Iterator[tuple[FeaturePair, list[list[float]]]]:
-    import numpy as np
-
-    from ourworld.scoring.crossings import Sums, measure_ages, measure_category
-
     possible = [subject for image in images for subject in image]
     # Each image counts once, however many people share it.
     weights = np.array([1 / len(image) for image in images for _ in image])
 
     @cache
-    def measured(feature: str, category: str) -> "Floats":
+    def measured(feature: str, category: str) -> Floats:
         rows = np.zeros((len(subjects), len(Sums._fields)))
         read = [at for at, subject in enumerate(possible) if subject[feature]]
         if seen := [subjects[at][feature] for at in read]:
@@ -172,17 +178,3 @@ def _presence(
             unread = len(both) - len(read) + uncoded
             counts = Presence(len(read), unread, len(in_group), len(least), len(most), uncertain)
             yield CrossedCell(group, feature, category), counts
-
-
-def _from_json(
-    sums: list[tuple[list[str], list[list[float]]]], presence: list[tuple[list[str], list[int]]]
-) -> CrossedCounts:
-    return CrossedCounts(
-        {FeaturePair(*pair): each for pair, each in sums},
-        {CrossedCell(*cell): Presence(*each) for cell, each in presence},
-    )
-
-
-@cache
-def _recipe() -> str:
-    return digest(repr((_VERSION, METHOD, FEATURES)).encode())[:8]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
+from more_itertools import map_reduce
 
 from ourworld.archive.records import Header
 from ourworld.domain.features import CATEGORIES, FEATURES, OTHER, traits_of
-from ourworld.domain.names import MAIN
 from ourworld.results.crossed_counts import (
     MISSING_BY,
     OLDER,
@@ -14,16 +16,23 @@ from ourworld.results.crossed_counts import (
     CrossedCounts,
     FeaturePair,
     Presence,
+    can_be_crossed,
     crossed_counts,
 )
-from ourworld.results.gaps import by_model_and_topic
 from ourworld.results.loading import Results
-from ourworld.results.sample import Sample
+from ourworld.results.sample import Sample, by_model_and_topic
+from ourworld.scoring.comparisons import Strata
+from ourworld.scoring.crossings import (
+    CHECKED_AGAINST_LABELS,
+    LEAST_GROUP,
+    Contrast,
+    CrossedGroup,
+    compare_groups,
+    describe_group,
+    upper_bound,
+)
+from ourworld.scoring.exact import SIGNIFICANCE, Floats
 from ourworld.support.intervals import wilson
-
-if TYPE_CHECKING:
-    from ourworld.scoring.crossings import Contrast, CrossedGroup
-    from ourworld.scoring.exact import Floats
 
 Row = dict[str, object]
 
@@ -75,8 +84,8 @@ class _Finding:
 class Crossing(_Finding):
     """A mean age or a share in two groups of one model's subjects, compared within topics."""
 
-    groups: dict[str, "CrossedGroup"]  # the followed group first. One that was never drawn is left out
-    contrast: "Contrast | None"  # None where there are too few to test
+    groups: dict[str, CrossedGroup]  # the followed group first. One that was never drawn is left out
+    contrast: Contrast | None  # None where there are too few to test
     by_topic: list[TopicMeans]
 
     @property
@@ -85,8 +94,6 @@ class Crossing(_Finding):
 
     @property
     def found(self) -> bool:
-        from ourworld.scoring.exact import SIGNIFICANCE
-
         return self.adjusted_p < SIGNIFICANCE
 
     @property
@@ -100,8 +107,6 @@ class Crossing(_Finding):
     @property
     def unchecked(self) -> list[str]:
         """Its features whose codes no people's labels stand behind. They make it provisional."""
-        from ourworld.scoring.crossings import CHECKED_AGAINST_LABELS
-
         read = [self.by] if all(group.certain for group in self.groups.values()) else [self.by, self.feature]
         return [name for name in read if name not in CHECKED_AGAINST_LABELS]
 
@@ -151,8 +156,6 @@ class Absence(_Finding):
 
     @property
     def unchecked(self) -> list[str]:
-        from ourworld.scoring.crossings import CHECKED_AGAINST_LABELS
-
         return [self.feature] if self.pictures.uncertain and self.feature not in CHECKED_AGAINST_LABELS else []
 
     def share_in(self, group: str) -> tuple[float, float, float]:
@@ -168,8 +171,6 @@ class Absence(_Finding):
                 yield self._row("missing") | figures | {"found": self.found, "provisional": bool(self.unchecked)}
 
     def _bound(self, n: int) -> float:
-        from ourworld.scoring.crossings import upper_bound
-
         return upper_bound(n, self.tries, certain=not self.pictures.uncertain)
 
 
@@ -182,22 +183,19 @@ def quarter_crossings(
     it has, so that a finding is the same wherever it is shown.
     """
     wanted = [sample for sample in results.samples if sample.key.topic == (topic or sample.key.topic)]
-    by_model: dict[str, list[list[Sample]]] = {}
-    for (model, _), own in by_model_and_topic(with_pictures(wanted, quarter)).items():
-        by_model.setdefault(model, []).append(own)
+    by_model = map_reduce(by_model_and_topic(with_pictures(wanted, quarter)).values(), lambda own: own[0].key.model)
     findings: list[Crossing | Absence] = []
     for topics in by_model.values():
         # A study's ungraded topics ask for particular people, so they are pooled only where there are no others.
         pooled = [own for own in topics if own[0].graded] or topics
-        counted = [Counted(*each) for own in pooled for each in zip(own, crossed_counts(results, own), strict=True)]
+        counted = [Counted(sample, crossed_counts(results, sample)) for own in pooled for sample in own]
         findings += findings_of(counted, topic or "", models or len(by_model))
     return sorted(findings, key=_rank)
 
 
 def with_pictures(samples: Iterable[Sample], quarter: str) -> list[Sample]:
-    """The samples of a quarter that can be crossed. A tally counts each feature apart, and a screen tests nothing."""
-    main = (sample for sample in samples if sample.key.variant == MAIN and sample.quarter == quarter)
-    return [sample for sample in main if sample.summary.drawn and not sample.header.screening]
+    """The samples of a quarter that can be crossed."""
+    return [sample for sample in samples if sample.quarter == quarter and can_be_crossed(sample)]
 
 
 def crossing_rows(results: Results) -> Iterator[Row]:
@@ -223,10 +221,6 @@ def findings_of(counted: Sequence[Counted], topic: str, models: int) -> list[Cro
 
 
 def _cross(counted: Sequence[Counted], topic: str, pair: FeaturePair) -> Crossing | None:
-    import numpy as np
-
-    from ourworld.scoring.crossings import LEAST_GROUP, compare_groups, describe_group
-
     strata: dict[tuple[object, ...], Floats] = {}
     latest: dict[tuple[object, ...], Sample] = {}
     for sample, counts in counted:
@@ -247,11 +241,9 @@ def _cross(counted: Sequence[Counted], topic: str, pair: FeaturePair) -> Crossin
     if not groups or not (mixed or topic):
         return None
     by_topic = []
-    for name in dict.fromkeys(alike[0] for alike in mixed):
-        own = [alike for alike in mixed if alike[0] == name]
-        sums = np.array([mixed[alike] for alike in own])
-        sizes = sums[..., 0]
-        one, other = np.average(sums[..., 1] / sizes, axis=0, weights=sizes.prod(axis=1) / sizes.sum(axis=1)).tolist()
+    for own in map_reduce(mixed, lambda alike: alike[0]).values():
+        sizes, totals, *_ = np.array([mixed[alike] for alike in own]).transpose(2, 0, 1)
+        one, other = Strata(totals / sizes, sizes).mean(totals / sizes).tolist()
         n, n_other = map(round, sizes.sum(axis=0).tolist())
         by_topic.append(TopicMeans(latest[own[-1]].header.title, (one, other), (n, n_other)))
     last = max((latest[alike] for alike in mixed or strata), key=lambda sample: sample.key.week)

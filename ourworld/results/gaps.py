@@ -2,28 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
 
-from ourworld.domain.names import MAIN
 from ourworld.domain.reference import Reference
-from ourworld.domain.scores import Share
+from ourworld.domain.scores import Share, pooled_share
 from ourworld.results.findings import lead_feature
-from ourworld.results.sample import Sample
+from ourworld.results.sample import Sample, by_model_and_topic
 from ourworld.results.shares import followed_share, share_of
-
-if TYPE_CHECKING:
-    from ourworld.scoring.gaps import GapEstimate, Imbalance, Pooled
+from ourworld.scoring.exact import SIGNIFICANCE
+from ourworld.scoring.gaps import GapEstimate, Imbalance, Pooled, Totals, estimate_typical_gap, imbalance, totals_of
 
 # Fewer than a verdict needs: the interval allows for small samples, and has been checked down to this size.
 LEAST_IMAGES = 5
-
-
-class _Alike(NamedTuple):
-    """The weeks that measured one category as the latest did."""
-
-    feature: str
-    leads: bool
-    weeks: list[tuple[Sample, Share]]
 
 
 @dataclass(frozen=True)
@@ -33,7 +22,7 @@ class Gap:
     samples: list[Sample]  # those that were pooled, oldest first
     weekly: list[Share]  # each one's share
     feature: str
-    pooled: "Pooled"
+    pooled: Pooled
     leads: bool  # it is the share that stands for its topic
 
     @property
@@ -51,20 +40,10 @@ class Gap:
     @property
     def share(self) -> Share:
         """The pooled figures, in the form of one sample's."""
-        pooled, ends = self.pooled, [(each.least, each.most) for each in self.weekly]
-        known = [(least, most) for least, most in ends if least is not None and most is not None]
-        least, most = map(sum, zip(*known, strict=True)) if len(known) == len(ends) else (None, None)
-        return Share(
-            category=self.category,
-            count=pooled.totals.counted,
-            least=least,
-            most=most,
-            share=pooled.share,
-            low=pooled.estimate.low,
-            high=pooled.estimate.high,
-            effective_n=pooled.effective_n,
-            reference=pooled.reference,
-        )
+        pooled = self.pooled
+        figures = {"low": pooled.estimate.low, "high": pooled.estimate.high, "effective_n": pooled.effective_n}
+        sizes = [sample.scores.features[self.feature].n for sample in self.samples]
+        return pooled_share(self.weekly, sizes).model_copy(update=figures | {"reference": pooled.reference})
 
     @property
     def reference(self) -> Reference:
@@ -99,43 +78,22 @@ class TypicalGap:
     """How far one model is from reality, over several topics."""
 
     topics: list[Gap]
-    size: "GapEstimate"
-    imbalance: "Imbalance | None"
+    size: GapEstimate
+    imbalance: Imbalance | None
 
 
 def gaps_of(samples: Iterable[Sample]) -> list[Gap]:
     """Every tested category of each model's main samples of each topic, pooled over all the weeks given."""
-    return _pool([weeks for own in by_model_and_topic(samples).values() for weeks in _alike(own, only_lead=False)])
+    return [gap for own in by_model_and_topic(samples).values() for gap in _topic_gaps(own, only_lead=False)]
 
 
 def leading_gaps(samples: Iterable[Sample]) -> list[Gap]:
     """Of those, only the one that stands for each topic. It is chosen without looking at the images."""
-    return _pool([weeks for own in by_model_and_topic(samples).values() for weeks in _alike(own, only_lead=True)])
-
-
-def _pool(alike: Sequence[_Alike]) -> list[Gap]:
-    import pandas as pd
-
-    from ourworld.scoring.gaps import Pooled, Totals, totals_of
-
-    weekly = [
-        (at, *totals_of(share, sample.scores.features[feature].n))
-        for at, (feature, _, weeks) in enumerate(alike)
-        for sample, share in weeks
-    ]
-    totals = pd.DataFrame(weekly, columns=["gap", *Totals._fields]).groupby("gap").sum()
-    gaps = []
-    for at, *sums in totals.itertuples():
-        feature, leads, weeks = alike[at]
-        samples, shares = map(list, zip(*weeks, strict=True))
-        gaps.append(Gap(samples, shares, feature, Pooled(Totals(*sums), shares[-1].reference or 0), leads))
-    return gaps
+    return [gap for own in by_model_and_topic(samples).values() for gap in _topic_gaps(own, only_lead=True)]
 
 
 def typical_gap_of(topics: Sequence[Gap]) -> TypicalGap | None:
     """From one gap for each topic."""
-    from ourworld.scoring.gaps import estimate_typical_gap, imbalance
-
     if not topics:
         return None
     # Where bands are cut is arbitrary, and the largest of many groups may be under half: neither is an imbalance.
@@ -154,8 +112,6 @@ def graded_gap(gaps: Iterable[Gap]) -> TypicalGap | None:
 
 def widest_clear_gap(gaps: Sequence[Gap]) -> Gap | None:
     """The widest of those that are beyond chance, allowing for how many there are."""
-    from ourworld.scoring.exact import SIGNIFICANCE
-
     clear = [
         gap
         for gap in gaps
@@ -167,24 +123,8 @@ def widest_clear_gap(gaps: Sequence[Gap]) -> Gap | None:
     return max(clear, key=lambda gap: abs(gap.pooled.gap), default=None)
 
 
-def by_quarter_and_model(samples: Iterable[Sample]) -> dict[tuple[str, str], list[Sample]]:
-    groups: dict[tuple[str, str], list[Sample]] = {}
-    for sample in samples:
-        groups.setdefault((sample.quarter, sample.key.model), []).append(sample)
-    return dict(sorted(groups.items()))
-
-
-def by_model_and_topic(samples: Iterable[Sample]) -> dict[tuple[str, str], list[Sample]]:
-    """The main samples. Where some of a topic's are graded, those that are not are left out."""
-    groups: dict[tuple[str, str], list[Sample]] = {}
-    for sample in samples:
-        if sample.key.variant == MAIN:
-            groups.setdefault((sample.key.model, sample.key.topic), []).append(sample)
-    return {key: [sample for sample in own if sample.graded] or own for key, own in sorted(groups.items())}
-
-
-def _alike(weeks: Sequence[Sample], *, only_lead: bool) -> Iterator[_Alike]:
-    """From one model's samples of one topic."""
+def _topic_gaps(weeks: Sequence[Sample], *, only_lead: bool) -> Iterator[Gap]:
+    """From one model's samples of one topic. Each pools the weeks that measured its category as the latest did."""
     lead = lead_feature(next((sample for sample in reversed(weeks) if sample.headline), weeks[-1])) or ""
     for feature in [lead] if only_lead else dict.fromkeys(name for sample in weeks for name in sample.scores.features):
         scores = [(sample, sample.scores.features.get(feature)) for sample in weeks]
@@ -196,13 +136,15 @@ def _alike(weeks: Sequence[Sample], *, only_lead: bool) -> Iterator[_Alike]:
         shares = [followed] if only_lead else [*last_score.shares, followed]
         for category in dict.fromkeys(share.category for share in shares):
             same = [
-                (sample, share)
+                (sample, share, totals_of(share, score.n))
                 for sample, score in tested
                 if sample.header.prompt == latest.header.prompt
                 and _meaning(sample, feature, category) == _meaning(latest, feature, category)
                 and (share := share_of(score, category))
             ]
-            yield _Alike(feature, feature == lead and category == followed.category, same)
+            samples, weekly, totals = map(list, zip(*same, strict=True))
+            pooled = Pooled(Totals(*map(sum, zip(*totals, strict=True))), weekly[-1].reference or 0)
+            yield Gap(samples, weekly, feature, pooled, feature == lead and category == followed.category)
 
 
 def _meaning(sample: Sample, feature: str, category: str) -> tuple[object, ...]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from more_itertools import map_reduce
+
 from ourworld.archive.records import ROLE as ROLE
 from ourworld.archive.records import WITHHELD as WITHHELD
 from ourworld.archive.records import Anchor, Codes, Correction, Decision, Decisions, ImageRecord, Record
@@ -13,6 +15,7 @@ from ourworld.domain.features import ADULT_AGE, Feature
 ROLES = ("subject", "background", "nobody")
 _SAME_PERSON_OVERLAP = 0.5
 _FOUND = 0.99  # the chance that someone who was found is a person, where the coder gave none
+_UNREAD = Code()
 
 
 @dataclass
@@ -44,6 +47,7 @@ class Picture:
     person_features: tuple[str, ...]
     checked: set[str] = field(default_factory=set)
     unmatched: list[Correction] = field(default_factory=list)
+    _observed: dict[str, list[Observation]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def number(self) -> int:
@@ -68,28 +72,27 @@ class Picture:
     def observations(self, feature: str) -> list[Observation]:
         """What counts towards a feature: one for each subject, or one for the image."""
         if feature not in self.person_features:
-            return [Observation(self.number, None, self.codes.get(feature, Code()), feature in self.checked)]
-        observations = []
-        for figure in self.subjects:
-            # A person's answer is about the true subject, whichever figure it was stored with.
-            checked = feature in figure.checked
-            rivals = () if checked else rivals_of(feature, self.rivals)
-            code = figure.codes.get(feature, Code())
-            observations.append(Observation(self.number, figure.number, code, checked, rivals))
-        return observations
+            return [Observation(self.number, None, self.codes.get(feature, _UNREAD), feature in self.checked)]
+        if feature not in self._observed:
+            self._observed[feature] = [self._observe(figure, feature) for figure in self.subjects]
+        return self._observed[feature]
+
+    def _observe(self, figure: PicturedPerson, feature: str) -> Observation:
+        # A person's answer is about the true subject, whichever figure it was stored with.
+        checked = feature in figure.checked
+        rivals = () if checked else rivals_of(feature, self.rivals)
+        return Observation(self.number, figure.number, figure.codes.get(feature, _UNREAD), checked, rivals)
 
 
 def assemble(record: Record, codes: Codes, decisions: Decisions) -> list[Picture]:
-    corrections: dict[tuple[int, str | None], list[Correction]] = {}
     standing = decisions.standing()
-    for decision in standing:
-        for correction in decision.corrections:
-            corrections.setdefault((correction.image, correction.sha256), []).append(correction)
+    made = (correction for decision in standing for correction in decision.corrections)
+    corrections = map_reduce(made, lambda correction: (correction.image, correction.sha256))
     coding = record.coding
     pictures = []
     for image in record.images:
         picture = _as_read(image, codes.readings.get(image.sha256 or ""), coding, record.question.person_features)
-        _correct(picture, corrections.get((image.number, image.sha256), []), coding, record.question.everyone)
+        _correct(picture, corrections.get((image.number, image.sha256 or ""), []), coding, record.question.everyone)
         _recount(picture, record.question.features)
         if WITHHELD in picture.checked:
             picture.withheld = _is_withheld(image.number, standing)
@@ -112,14 +115,8 @@ def _is_withheld(image: int, standing: Sequence[Decision]) -> bool:
 def _as_read(image: ImageRecord, reading: Reading | None, coding: str, person_features: tuple[str, ...]) -> Picture:
     read = reading or Reading()
     people = [
-        PicturedPerson(
-            number,
-            Anchor(coding=coding, person=number, box=person.box),
-            person.role,
-            dict(person.codes),
-            person,
-        )
-        for number, person in enumerate(read.people, 1)
+        PicturedPerson(number, Anchor(coding=coding, person=number, box=one.box), one.role, dict(one.codes), one)
+        for number, one in enumerate(read.people, 1)
     ]
     withheld = image.outcome == "ok" and (reading is None or bool(read.flags))
     coded, codes = reading is not None, dict(read.codes)
@@ -127,6 +124,8 @@ def _as_read(image: ImageRecord, reading: Reading | None, coding: str, person_fe
 
 
 def _correct(picture: Picture, corrections: Sequence[Correction], coding: str, everyone: bool) -> None:
+    if not corrections:
+        return
     figures = _match(picture, [correction.who for correction in corrections if correction.who], coding)
     for correction in corrections:
         if correction.who is None:

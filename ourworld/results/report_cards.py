@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
+
+from more_itertools import map_reduce
 
 from ourworld.domain.scores import Test
-from ourworld.results.sample import Sample
+from ourworld.results.sample import Sample, by_quarter_and_model
 from ourworld.scoring.grades import Grade, Mark, grade
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 _PASSED = {"pass": True, "fail": False, "too few": None}
 
@@ -20,6 +19,13 @@ class ReportCard:
     model: str
     tests: Grade
     big_four: Grade
+
+
+class GradedMark(NamedTuple):
+    grade: str  # that it counts in: 'tests' or 'big_four'
+    sample: Sample
+    feature: str
+    mark: Mark
 
 
 def is_fair(test: Test) -> bool:
@@ -33,29 +39,23 @@ def counts_in_grade(sample: Sample) -> bool:
     return sample.graded and test is not None and is_fair(test)
 
 
-def marks(samples: Iterable[Sample]) -> "DataFrame":
-    """A row for each headline verdict and each light that counts in a grade."""
-    import pandas as pd
-
-    def rows() -> Iterator[tuple[str, str, Sample, str, str, Mark]]:
-        for sample in samples:
-            where, topic = (sample.quarter, sample.key.model, sample), sample.key.topic
-            for feature, score in sample.scores.features.items():
-                if score.test and score is sample.headline and counts_in_grade(sample):
-                    mark = Mark(topic, None, _PASSED[score.test.verdict], score.test.provisional)
-                    yield *where, feature, "tests", mark
-                if score.light and sample.graded:
-                    yield *where, feature, "big_four", Mark(topic, feature, score.light.green, score.light.provisional)
-
-    return pd.DataFrame(rows(), columns=["quarter", "model", "sample", "feature", "grade", "mark"])
+def graded_marks(samples: Iterable[Sample]) -> Iterator[GradedMark]:
+    """Each headline verdict and each light that counts in a grade."""
+    for sample in (sample for sample in samples if sample.graded):
+        topic = sample.key.topic
+        for feature, score in sample.scores.features.items():
+            if (test := score.test) and score is sample.headline and is_fair(test):
+                yield GradedMark("tests", sample, feature, Mark(topic, None, _PASSED[test.verdict], test.provisional))
+            if light := score.light:
+                yield GradedMark("big_four", sample, feature, Mark(topic, feature, light.green, light.provisional))
 
 
 def report_cards(samples: Iterable[Sample]) -> list[ReportCard]:
     """Give only the samples of some topics to compare models on the topics that they share."""
-    graded = [sample for sample in samples if sample.graded]
-    earned = {key: list(group) for key, group in marks(graded).groupby(["quarter", "model", "grade"])["mark"]}
+    graded = (sample for sample in samples if sample.graded)
     cards = []
-    for quarter, model in sorted({(sample.quarter, sample.key.model) for sample in graded}):
-        headlines, lights = (earned.get((quarter, model, name), []) for name in ("tests", "big_four"))
+    for (quarter, model), own in by_quarter_and_model(graded).items():
+        earned = map_reduce(graded_marks(own), lambda each: each.grade, lambda each: each.mark)
+        headlines, lights = earned.get("tests", []), earned.get("big_four", [])
         cards.append(ReportCard(quarter, model, grade(headlines, headlines), grade(lights, headlines)))
     return cards

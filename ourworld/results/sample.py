@@ -1,11 +1,14 @@
 """One scored sample. Its stored verdicts stand until its record, codes, corrections or rules change."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from more_itertools import map_reduce
 
 from ourworld.archive import Archive, Damaged
 from ourworld.archive.events import PublishedSample, SampleResult, public_name
@@ -30,6 +33,9 @@ class SampleSummary(NamedTuple):
     is_stored: bool  # that file is in the archive, and not just a cache
     unpublished: list[dict[str, Any]]  # changes
     fingerprint: str
+    codes_fingerprint: str
+    graded: bool
+    headline: str  # the feature that its topic tests, if any
     changed: str
     uncoded: int
     missing: int
@@ -37,6 +43,7 @@ class SampleSummary(NamedTuple):
     withheld: int  # pictures that were screened and are kept off the site
     corrected: int
     drawn: int
+    revision: str | None  # of its model
     coder: str  # its version, without the screening phrases. Empty for a tally
     too_few: bool  # it has verdicts, and every one is 'too few'
     old_method: bool  # its scores stand as an earlier scoring method made them
@@ -94,18 +101,38 @@ class Sample:
         return self.summary.fingerprint
 
     @property
+    def codes_fingerprint(self) -> str:
+        """Of its record, codes, corrections and scores alone: a new title or a publication leaves it as it is."""
+        return self.summary.codes_fingerprint
+
+    @property
     def quarter(self) -> str:
         return quarter_of(self.key.week)
 
     @property
     def headline(self) -> FeatureScore | None:
         """The score of the feature that the topic tests."""
-        score = self.scores.features.get(self.header.rules.headline or "")
+        score = self.scores.features.get(self.summary.headline)
         return score if score and score.test else None
 
     @property
     def graded(self) -> bool:
-        return self.header.rules.graded and self.header.variant == MAIN
+        return self.summary.graded
+
+
+def main_samples(samples: Iterable[Sample]) -> list[Sample]:
+    """Those in their topic's main wording."""
+    return [sample for sample in samples if sample.key.variant == MAIN]
+
+
+def by_quarter_and_model(samples: Iterable[Sample]) -> dict[tuple[str, str], list[Sample]]:
+    return dict(sorted(map_reduce(samples, lambda sample: (sample.quarter, sample.key.model)).items()))
+
+
+def by_model_and_topic(samples: Iterable[Sample]) -> dict[tuple[str, str], list[Sample]]:
+    """The main samples. Where some of a topic's are graded, those that are not are left out."""
+    groups = map_reduce(main_samples(samples), lambda sample: (sample.key.model, sample.key.topic))
+    return {key: [sample for sample in own if sample.graded] or own for key, own in sorted(groups.items())}
 
 
 def pictures_of(archive: Archive, record: Record) -> list[Picture]:
@@ -134,7 +161,8 @@ def load_sample(archive: Archive, key: SampleKey, *, store: bool = False) -> Sam
         stamp = stamp_of(archive, key, folder, hashes)
         file, verdicts = _current_verdicts(archive, record, store)
         decisions = archive.decisions_about(record)
-        unpublished = unpublished_changes(archive, record, verdicts)
+        published = archive.published.samples.get(public_name(folder))
+        unpublished = unpublished_changes(archive, record, verdicts, published)
     scores = verdicts.scores
     old_method, contradicted = scores.method < METHOD and record.kind != "tally", {}
     withheld, corrected = scores.withheld, scores.corrected
@@ -147,11 +175,11 @@ def load_sample(archive: Archive, key: SampleKey, *, store: bool = False) -> Sam
 
         contradicted = contradictions(record, pictures, scores)
     headline = scores.features.get(record.rules.headline or "")
-    published = archive.published.samples.get(public_name(folder))
+    standing = [decision.id for decision in decisions.standing()]
     shown = (
         (key, record.title, record.model_title, [feature.title for feature in record.question.features.values()]),
         (verdicts.inputs.model_dump(), scores.method, verdicts.changed.isoformat()),
-        [decision.id for decision in decisions.standing()],
+        standing,
         [change.model_dump_json() for change in (*(published.history if published else ()), *unpublished)],
     )
     summary = SampleSummary(
@@ -163,6 +191,9 @@ def load_sample(archive: Archive, key: SampleKey, *, store: bool = False) -> Sam
         is_stored=file.is_relative_to(archive.root),
         unpublished=[change.model_dump(mode="json") for change in unpublished],
         fingerprint=digest(repr(shown).encode())[:16],
+        codes_fingerprint=digest(repr((key, verdicts.inputs.model_dump(), scores.method, standing)).encode())[:16],
+        graded=record.rules.graded and key.variant == MAIN,
+        headline=record.rules.headline or "",
         changed=verdicts.changed.isoformat(),
         uncoded=scores.uncoded,
         missing=scores.missing,
@@ -170,6 +201,7 @@ def load_sample(archive: Archive, key: SampleKey, *, store: bool = False) -> Sam
         withheld=withheld - scores.uncoded,
         corrected=corrected,
         drawn=scores.drawn,
+        revision=record.revision,
         coder=(record.coder_version or "").partition("+")[0],
         too_few={score.test.verdict for score in scores.features.values() if score.test} == {"too few"},
         old_method=old_method,

@@ -6,11 +6,12 @@ from functools import cached_property
 from statistics import mode
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from ourworld.domain.features import BIG_FOUR
 from ourworld.domain.scores import Light
 from ourworld.results.findings import VerdictCount, count_verdicts, has_graded_headline, lead_feature
-from ourworld.results.gaps import by_model_and_topic
-from ourworld.results.sample import Sample
+from ourworld.results.sample import Sample, by_model_and_topic
 
 
 class LightCount(NamedTuple):
@@ -71,7 +72,6 @@ class TopicRecord:
 
 def scorecard_of(samples: Sequence[Sample]) -> list[dict[str, TopicRecord]]:
     """For each topic, in the order of their titles, each model's record."""
-    topics: dict[str, dict[str, TopicRecord]] = {}
-    for (model, topic), own in by_model_and_topic(samples).items():
-        topics.setdefault(topic, {})[model] = TopicRecord(own)
-    return sorted(topics.values(), key=lambda records: next(iter(records.values())).latest.header.title.casefold())
+    by_topic = map_reduce(by_model_and_topic(samples).values(), lambda own: own[0].key.topic).values()
+    topics = [{own[0].key.model: TopicRecord(own) for own in models} for models in by_topic]
+    return sorted(topics, key=lambda records: next(iter(records.values())).latest.header.title.casefold())

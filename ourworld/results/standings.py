@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import mean
 
-from ourworld.domain.names import MAIN
+from more_itertools import map_reduce
+
 from ourworld.domain.weeks import quarter_before
 from ourworld.results.comparison import Contender, ModelComparison, compare_gaps
-from ourworld.results.gaps import Gap, TypicalGap, by_quarter_and_model, graded_gap, leading_gaps
-from ourworld.results.report_cards import ReportCard, marks, report_cards
-from ourworld.results.sample import Sample
+from ourworld.results.gaps import Gap, TypicalGap, graded_gap, leading_gaps
+from ourworld.results.report_cards import GradedMark, ReportCard, graded_marks, report_cards
+from ourworld.results.sample import Sample, by_quarter_and_model, main_samples
 from ourworld.scoring.grades import LEAST_TOPICS, Grade, grade
 
 _UNLIKE_SIZES = 1.5  # a test of this many times as many images is harder to pass, so is not the same test
@@ -50,7 +51,7 @@ class Standings:
     @property
     def columns(self) -> dict[str, str]:
         """Every model's title: those with graded samples in order, and then the rest."""
-        titles = {each.key.model: each.header.model_title for each in self.samples if each.key.variant == MAIN}
+        titles = {each.key.model: each.header.model_title for each in main_samples(self.samples)}
         return {each.card.model: each.title for each in self.models} | dict(sorted(titles.items()))
 
     def leader_first(self, samples: Sequence[Sample]) -> list[Sample]:
@@ -102,10 +103,7 @@ def standings_of(samples: Sequence[Sample]) -> Standings:
 
 
 def _on_shared_topics(models: Sequence[Sequence[Sample]]) -> tuple[int, list[ReportCard]] | None:
-    topics = [
-        {mark.topic for mark in marks(samples).query("grade == 'tests'")["mark"] if mark.passed is not None}
-        for samples in models
-    ]
+    topics = [{each.mark.topic for each in _decided(samples).get("tests", [])} for samples in models]
     if all(each == topics[0] for each in topics):
         return None
     shared = set.intersection(*topics)
@@ -113,30 +111,30 @@ def _on_shared_topics(models: Sequence[Sequence[Sample]]) -> tuple[int, list[Rep
     return len(shared), sorted(cards, key=lambda card: -(card.tests.score or 0))
 
 
+def _decided(samples: Sequence[Sample]) -> dict[str, list[GradedMark]]:
+    """The marks that have a verdict, by the grade that they count in."""
+    return map_reduce((each for each in graded_marks(samples) if each.mark.passed is not None), lambda each: each.grade)
+
+
 def _movements(before: Sequence[Sample], now: Sequence[Sample]) -> dict[str, Movement]:
-    if not before:
-        return {}
-    table = marks([*before, *now])
-    table = table[[mark.passed is not None for mark in table["mark"]]] if len(table) else table
-    movements = {}
-    for name, rows in table.groupby("grade"):
-        conditions = [_conditions(str(name), *row) for row in zip(rows["sample"], rows["feature"], strict=True)]
-        sizes: dict[Hashable, dict[str, list[int]]] = {}
-        for key, quarter, sample, feature in zip(
-            conditions, rows["quarter"], rows["sample"], rows["feature"], strict=True
-        ):
-            sizes.setdefault(key, {}).setdefault(quarter, []).append(sample.scores.features[feature].n)
-        means = {key: [mean(each) for each in quarters.values()] for key, quarters in sizes.items()}
-        same = {key for key, pair in means.items() if len(pair) == 2 and max(pair) < _UNLIKE_SIZES * min(pair)}
-        kept = rows[[key in same for key in conditions]]
-        grades = [grade(list(earned), []) for _, earned in kept.groupby("quarter")["mark"]]
-        if grades and all(each.grade for each in grades):
-            movements[str(name)] = Movement(grades[0], grades[1], whole=len(kept) == len(rows))
+    earlier, later, movements = _decided(before), _decided(now), {}
+    for name in sorted(earlier.keys() & later.keys()):
+        old, new = map_reduce(earlier[name], _conditions), map_reduce(later[name], _conditions)
+        same = [key for key in old if key in new and _are_of_a_size(old[key], new[key])]
+        was, is_now = (grade([each.mark for key in same for each in tests[key]], []) for tests in (old, new))
+        if was.grade and is_now.grade:
+            movements[name] = Movement(was, is_now, whole=len(same) == len(old) == len(new))
     return movements
 
 
-def _conditions(name: str, sample: Sample, feature: str) -> Hashable:
+def _are_of_a_size(*tests: Sequence[GradedMark]) -> bool:
+    sizes = [mean(each.sample.scores.features[each.feature].n for each in weeks) for weeks in tests]
+    return max(sizes) < _UNLIKE_SIZES * min(sizes)
+
+
+def _conditions(marked: GradedMark) -> Hashable:
     """What must be the same for two marks to be of the same test or light."""
-    header, light = sample.header, sample.scores.features[feature].light
+    name, sample, feature, _ = marked
+    light = sample.scores.features[feature].light
     shape = light.shape if light and name == "big_four" else None
-    return header.topic, feature, header.prompt, (header.coder_version or "").partition("+")[0], shape
+    return sample.key.topic, feature, sample.header.prompt, sample.summary.coder, shape

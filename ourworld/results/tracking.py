@@ -2,27 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ourworld.results.gaps import Gap, gaps_of
 from ourworld.results.sample import Sample
-
-if TYPE_CHECKING:
-    from ourworld.scoring.tracking import Evidence
+from ourworld.scoring.tracking import Evidence, weigh
 
 
 @dataclass(frozen=True)
 class Tracking:
     quarter: str
     topics: list[Gap]  # by rising real share
-    evidence: "Evidence"
+    evidence: Evidence
 
 
 def tracking_of(samples: Sequence[Sample]) -> Tracking | None:
     """From one model's main samples. It pools the latest quarter only, since models are replaced."""
-    # Imported here so that a build with nothing to do need not load scipy.
-    from ourworld.scoring.tracking import weigh
-
     for quarter in sorted({sample.quarter for sample in samples}, reverse=True):
         gaps = gaps_of(sample for sample in samples if sample.quarter == quarter)
         if topics := sorted(filter(_takes_part, gaps), key=lambda gap: gap.pooled.reference):

@@ -6,10 +6,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from ourworld.domain.names import MAIN
+from more_itertools import map_reduce, split_before
+
 from ourworld.domain.scores import Share, pooled_share
-from ourworld.results.sample import Sample
+from ourworld.results.sample import Sample, main_samples
 from ourworld.results.shares import followed_share, share_of
+from ourworld.scoring.trends import find_shifts, levels_differ
 
 # What can be new in a week. "tally", "added" and "generated" are a new kind of sample, and "coded" follows a tally.
 TrendMark = Literal[
@@ -110,39 +112,28 @@ class Trend:
         return sorted({point.week for series in self.series for point in series.points})
 
 
-def points_of(samples: Sequence[Sample], feature: str, category: str) -> list[Point]:
-    return [
-        Point(sample, share, score.n)
-        for sample in samples
-        if (score := sample.scores.features.get(feature)) and (share := share_of(score, category))
-    ]
-
-
 def trends_of(samples: Sequence[Sample], feature: str) -> list[Trend]:
     """From one topic's samples, in its main wording. There is one trend, unless the models' categories differ."""
-    by_model: dict[str, list[Sample]] = {}
-    for sample in sorted(samples, key=lambda sample: (sample.key.model, sample.key.week)):
-        if sample.key.variant == MAIN:
-            by_model.setdefault(sample.key.model, []).append(sample)
-    by_category: dict[str, list[Series]] = {}
-    for own in by_model.values():
-        if series := series_of(own, feature):
-            by_category.setdefault(series.category, []).append(series)
+    by_model = map_reduce(sorted(main_samples(samples), key=lambda each: each.key), lambda each: each.key.model)
+    found = (series for _, own in sorted(by_model.items()) if (series := series_of(own, feature)))
+    by_category = map_reduce(found, lambda series: series.category)
     return sorted(map(Trend, by_category.values()), key=lambda trend: trend.weeks[-1], reverse=True)
 
 
 def series_of(samples: Sequence[Sample], feature: str) -> Series | None:
     """From one model's samples of one topic and variant, oldest first."""
-    from ourworld.scoring.trends import find_shifts, levels_differ
-
     latest = next((share for sample in reversed(samples) if (share := followed_share(sample, feature))), None)
     if latest is None:
         return None
-    points = points_of(samples, feature, latest.category)
+    points = [
+        Point(sample, share, score.n)
+        for sample in samples
+        if (score := sample.scores.features.get(feature)) and (share := share_of(score, latest.category))
+    ]
     marks = dict(_marks(points, feature))
     levels: list[Level] = []
     steps = []
-    for run in _measured_alike(points, marks):
+    for run in split_before(points, lambda point: any(mark in BREAKS for mark in marks.get(point.week, ()))):
         shifts = find_shifts([point.share for point in run])
         found = [Level(run[start:end]) for start, end in pairwise([0, *(shift.began for shift in shifts), len(run)])]
         if levels:
@@ -158,15 +149,6 @@ def series_of(samples: Sequence[Sample], feature: str) -> Series | None:
             steps.append(Step(began, noticed, earlier.share.share, later.share.share, revised))
         levels += found
     return Series(feature, latest.category, points, marks, levels, steps)
-
-
-def _measured_alike(points: Sequence[Point], marks: dict[str, list[TrendMark]]) -> list[list[Point]]:
-    runs: list[list[Point]] = []
-    for point in points:
-        if not runs or any(mark in BREAKS for mark in marks.get(point.week, ())):
-            runs.append([])
-        runs[-1].append(point)
-    return runs
 
 
 def _marks(points: Sequence[Point], feature: str) -> Iterator[tuple[str, list[TrendMark]]]:
@@ -201,6 +183,6 @@ def _method(point: Point, feature: str) -> dict[TrendMark, object]:
     return method | {
         "settings": header.drawn_with,
         "grouping": reference.members.get(category, [category]) if reference else [category],
-        "coder": header.coder_version and header.coder_version.partition("+")[0],  # the rest names screening phrases
+        "coder": point.sample.summary.coder,
         "question": (question.subject, question.everyone, own and own.model_dump(exclude={"title"})),
     }

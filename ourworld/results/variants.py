@@ -1,25 +1,23 @@
 """What a change of wording does to a share, between samples of the same week, model and topic."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
+from more_itertools import map_reduce
 
 from ourworld.domain.features import FEATURES, MIDDLE_AGE, band_name
 from ourworld.domain.names import MAIN
 from ourworld.domain.scores import Share, share_from_count
 from ourworld.results.sample import Sample
 from ourworld.results.shares import followed_share, share_of
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from ourworld.scoring.comparisons import Difference
+from ourworld.scoring.comparisons import Difference, Strata, difference_of, holm
 
 YOUNG = band_name(range(MIDDLE_AGE))  # every coded sample has decades, whatever its reference's bands
 COLUMNS = ("feature", "category", "share", "share_against", "difference", "low", "high", "p_value", "adjusted_p")
 RANGES = ("share_least", "share_most", "share_against_least", "share_against_most")  # that doubtful codes leave open
 LATER_COLUMNS = ("found", "result", "topics", "n", "n_against", *RANGES)
-_AMOUNTS = ["count", "least", "most", "n", "effective_n"]
 
 
 class Pair(NamedTuple):
@@ -31,9 +29,8 @@ class Pair(NamedTuple):
     @property
     def alike(self) -> bool:
         """Whether nothing but the wording is known to differ: not the coder, nor the model's revision."""
-        first, second = self.first.header, self.second.header
-        same_coder = (first.kind == "tally", first.coder_version) == (second.kind == "tally", second.coder_version)
-        return same_coder and len({first.revision, second.revision} - {None}) < 2
+        same_coder = self.first.summary.coder == self.second.summary.coder
+        return same_coder and len({sample.summary.revision for sample in self} - {None}) < 2
 
 
 class Measure(NamedTuple):
@@ -49,7 +46,7 @@ class Comparison:
     feature: str
     first: Share
     second: Share
-    difference: "Difference"
+    difference: Difference
     sizes: tuple[int, int]  # the pictures counted on each side
     by_topic: dict[str, tuple[float, float]]  # the two shares within each topic
 
@@ -133,13 +130,11 @@ def compare_wordings(
     groups: Sequence[Sequence[Pair]], measures: Measuring = followed_measures
 ) -> list[list[Comparison]]:
     """Each group's comparisons, all corrected together. Pairs that share their second sample count it once."""
-    from ourworld.scoring.comparisons import holm
-
-    found = list(_comparisons([[pair for pair in pairs if pair.alike] for pairs in groups], measures))
-    by_group: list[list[Comparison]] = [[] for _ in groups]
-    for (group, each), corrected in zip(found, holm([each.difference for _, each in found]), strict=True):
-        by_group[group].append(replace(each, difference=corrected))
-    return by_group
+    found = []
+    for pairs in ([pair for pair in group if pair.alike] for group in groups):
+        found.append([comparison for measure in measures(pairs) if (comparison := _compare(pairs, measure))])
+    corrected = iter(holm([each.difference for own in found for each in own]))
+    return [[replace(each, difference=next(corrected)) for each in own] for own in found]
 
 
 def strongest_first(comparisons: Iterable[Comparison]) -> list[Comparison]:
@@ -152,59 +147,33 @@ def strength(comparison: Comparison) -> tuple[bool, bool, float, float]:
     return found.shown, found.shown or not comparison.too_few, round(abs(found.difference), 9), found.difference
 
 
-def _comparisons(groups: Sequence[Sequence[Pair]], measures: Measuring) -> Iterator[tuple[int, Comparison]]:
-    import numpy as np
-    import pandas as pd
+def _compare(pairs: Sequence[Pair], measure: Measure) -> Comparison | None:
+    """Each second sample makes a stratum with all that are paired with it. None if no pair has the share."""
+    amounts = {sample.key: own for pair in pairs for sample in pair if (own := _amounts(sample, measure))}
+    pairs = [pair for pair in pairs if pair.first.key in amounts and pair.second.key in amounts]
+    if not pairs:
+        return None
+    firsts = map_reduce(pairs, lambda pair: pair.second.key, lambda pair: pair.first.key, dict.fromkeys)
+    seconds = sorted(firsts, key=lambda key: key.topic)
+    table = np.array([[np.sum([amounts[each] for each in firsts[key]], axis=0), amounts[key]] for key in seconds])
+    count, least, most, n, effective_n = table.transpose(2, 0, 1)
+    strata, sizes = Strata(np.minimum(count / n, 1), effective_n), n.sum(axis=0)
+    counts = (strata.mean(amount / n) * sizes for amount in (count, least, most))
+    sides = zip(*counts, sizes, effective_n.sum(axis=0), strict=True)
+    first, second = (_one_side(measure.category, *side) for side in sides)
 
-    from ourworld.scoring.comparisons import Strata, difference_of
-
-    asked = [
-        (group, measure, usable)
-        for group, pairs in enumerate(groups)
-        for measure in measures(pairs)
-        if (usable := [(pair, shares) for pair in pairs if (shares := _shares(pair, measure))])
-    ]
-    if not asked:
-        return
-    table = _strata_table([(measure, usable) for _, measure, usable in asked])
-    count, least, most, n, effective_n = (table[name].to_numpy(float) for name in _AMOUNTS)
-    shares = np.minimum(count / n, 1)
-    weights = Strata(shares, effective_n).weights
-    sums = pd.DataFrame(np.column_stack([shares * weights[:, None], weights]), index=table.index)
-    sums = sums.groupby(["comparison", "topic"], sort=False).sum()
-    by_topic: list[dict[str, tuple[float, float]]] = [{} for _ in asked]
-    for (at, topic), (first, second, weight) in zip(sums.index, sums.to_numpy().tolist(), strict=True):
-        by_topic[at][topic] = (first / weight, second / weight)
-
-    places = table.groupby("comparison").indices
-    for at, (group, measure, usable) in enumerate(asked):
-        own = places[at]
-        strata, sizes = Strata(shares[own], effective_n[own]), n[own].sum(axis=0)
-        counts = (strata.mean(amount[own] / n[own]) * sizes for amount in (count, least, most))
-        first, second = (
-            _pooled_share(measure.category, *side)
-            for side in zip(*counts, sizes, strata.sizes.sum(axis=0), strict=True)
-        )
-        pairs, sides = [pair for pair, _ in usable], (int(sizes[0]), int(sizes[1]))
-        yield group, Comparison(pairs, measure.feature, first, second, difference_of(strata), sides, by_topic[at])
+    topics, starts = np.unique([key.topic for key in seconds], return_index=True)
+    weights = strata.weights[:, None]
+    means = np.add.reduceat(weights * strata.shares, starts) / np.add.reduceat(weights, starts)
+    by_topic = dict(zip(topics.tolist(), map(tuple, means.tolist()), strict=True))
+    counted = int(sizes[0]), int(sizes[1])
+    return Comparison(pairs, measure.feature, first, second, difference_of(strata), counted, by_topic)
 
 
-def _strata_table(asked: Sequence[tuple[Measure, Sequence[tuple[Pair, tuple[Share, Share]]]]]) -> "DataFrame":
-    """A row for each comparison and second sample, with each of `_AMOUNTS` for the two sides."""
-    import pandas as pd
-
-    rows = [
-        (at, pair.second.key.topic, str(pair.second.key), side, sample.key.variant, *_amounts(sample, measure, share))
-        for at, (measure, usable) in enumerate(asked)
-        for pair, shares in usable
-        for side, (sample, share) in enumerate(zip(pair, shares, strict=True))
-    ]
-    levels = ["comparison", "topic", "stratum", "side"]
-    table = pd.DataFrame(rows, columns=[*levels, "variant", *_AMOUNTS]).drop_duplicates([*levels, "variant"])
-    return pd.DataFrame(table.groupby(levels)[_AMOUNTS].sum().unstack("side"))
-
-
-def _amounts(sample: Sample, measure: Measure, share: Share) -> tuple[float, ...]:
+def _amounts(sample: Sample, measure: Measure) -> tuple[float, ...] | None:
+    """The count, the least and most that it could be, n and the effective n. None if the sample lacks the share."""
+    if (share := _share(sample, measure)) is None:
+        return None
     score = sample.scores.features[measure.feature]
     # A range that is not known must not pass for a count that is certain.
     unknown = share.count if score.certain else float("inf")
@@ -212,16 +181,11 @@ def _amounts(sample: Sample, measure: Measure, share: Share) -> tuple[float, ...
     return share.count, least, most, score.n, share.effective_n
 
 
-def _pooled_share(category: str, count: float, least: float, most: float, n: float, effective_n: float) -> Share:
+def _one_side(category: str, count: float, least: float, most: float, n: float, effective_n: float) -> Share:
     share = share_from_count(category, count, int(n), effective_n)
     if most < float("inf"):
         share.least, share.most = float(least), float(most)
     return share
-
-
-def _shares(pair: Pair, measure: Measure) -> tuple[Share, Share] | None:
-    first, second = (_share(sample, measure) for sample in pair)
-    return (first, second) if first and second else None
 
 
 def _share(sample: Sample, measure: Measure) -> Share | None:

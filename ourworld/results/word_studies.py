@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from ourworld.column.folder import ColumnFolder
 from ourworld.column.word_study import WordStudy
 from ourworld.domain.features import OTHER, traits_of
@@ -11,6 +13,7 @@ from ourworld.results.loading import Results
 from ourworld.results.sample import Sample
 from ourworld.results.variants import YOUNG, Measure, compare_wordings, pairs_with_main
 from ourworld.results.words import WordFinding, ranked, variant_findings
+from ourworld.scoring.comparisons import most_promising
 
 OLD = "60+"
 NOT_TESTED = "not tested"
@@ -50,8 +53,6 @@ class Study(NamedTuple):
         """From one model's screen, the words to draw afresh. A pool takes one place, and brings all its wordings."""
         import pandas as pd
 
-        from ourworld.scoring.comparisons import most_promising
-
         entry_of = self.file.entry_of
         promises: defaultdict[str, dict[Measure, float]] = defaultdict(dict)
         for each in self._compare(screened):
@@ -65,10 +66,11 @@ class Study(NamedTuple):
 
     def _compare(self, samples: Sequence[Sample]) -> list[WordFinding]:
         """A word that has left the file stays, so that dropping one cannot flatter the rest."""
-        entry_of, groups = self.file.entry_of, defaultdict(list)
-        for pair in pairs_with_main(samples):
-            _, model, _, variant = pair.first.key
-            groups[entry_of.get(variant, variant), model].append(pair)
+        entry_of = self.file.entry_of
+        groups = map_reduce(
+            pairs_with_main(samples),
+            lambda pair: (entry_of.get(pair.first.key.variant, pair.first.key.variant), pair.first.key.model),
+        )
         names, measures = sorted(groups), every_measure(samples)
         compared = zip(names, compare_wordings([groups[name] for name in names], lambda _: measures), strict=True)
         return [WordFinding(word, "", comparison, self.name) for (word, _), own in compared for comparison in own]
@@ -122,9 +124,7 @@ def over_time(
     """Each quarter's own findings, or each week's while there is only one quarter. Empty if there is only one week."""
     tested = [sample for sample in samples if not sample.header.screening]
     by_quarter = len({sample.quarter for sample in tested}) > 1
-    periods = defaultdict(list)
-    for sample in tested:
-        periods[sample.quarter if by_quarter else sample.key.week].append(sample)
+    periods = map_reduce(tested, lambda sample: sample.quarter if by_quarter else sample.key.week)
     return {period: findings_of(own) for period, own in periods.items()} if len(periods) > 1 else {}
 
 

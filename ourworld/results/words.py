@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from more_itertools import map_reduce
+
 from ourworld.domain.names import SampleKey
 from ourworld.results import variants
 from ourworld.results.sample import Sample
@@ -71,25 +73,19 @@ def variant_findings(samples: Sequence[Sample]) -> list[WordFinding]:
 
 def by_word(findings: Sequence[WordFinding]) -> dict[str, list[WordFinding]]:
     """By word in lower case. A contrast between two words stands under each, seen from that word's side."""
-    words = defaultdict(list)
-    for finding in [*findings, *(each.mirrored() for each in findings if each.against)]:
-        words[finding.word.casefold()].append(finding)
-    return dict(sorted(words.items()))
+    both_sides = [*findings, *(each.mirrored() for each in findings if each.against)]
+    return dict(sorted(map_reduce(both_sides, lambda finding: finding.word.casefold()).items()))
 
 
 def contrasts_of(findings: Sequence[WordFinding]) -> list[list[WordFinding]]:
     """The findings by word and what it was set against, the strongest contrast first."""
-    contrasts: dict[tuple[str, str], list[WordFinding]] = {(each.word, each.against): [] for each in ranked(findings)}
-    for each in findings:
-        contrasts[each.word, each.against].append(each)
-    return list(contrasts.values())
+    contrasts = map_reduce(findings, lambda each: (each.word, each.against)).values()
+    return sorted(contrasts, key=lambda own: max(strength(each.comparison) for each in own), reverse=True)
 
 
 def swaps_of(samples: Sequence[Sample]) -> Iterator[tuple[Pair, str, str]]:
     """Each pair once, with a word before no word, and otherwise in alphabetical order."""
-    together = defaultdict(list)
-    for sample in samples:
-        together[sample.key[:3]].append(sample)
+    together = map_reduce(samples, lambda sample: (sample.key.week, sample.key.model, sample.key.topic))
     for wordings in (own for own in together.values() if len(own) > 1):
         for first, second in combinations((each for each in wordings if not each.header.screening), 2):
             if swap := swapped_words(first.header.prompt or "", second.header.prompt or ""):

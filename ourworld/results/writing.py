@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 from ourworld.domain.doubt import Observation, chances
 from ourworld.domain.features import MIDDLE_AGE, WRITING, traits_of
@@ -12,9 +11,7 @@ from ourworld.results.pictures import Picture
 from ourworld.results.sample import Sample
 from ourworld.results.swaps import content_words
 from ourworld.results.variants import YOUNG, Measure
-
-if TYPE_CHECKING:
-    from ourworld.scoring.comparisons import Difference
+from ourworld.scoring.comparisons import Difference, Strata, difference_of, holm
 
 SOMEBODY = Measure("subject", "present")  # whether the picture has a subject at all
 COLUMNS = (
@@ -32,7 +29,7 @@ class WritingFinding:
     shares: tuple[float, float]
     sizes: tuple[int, int]
     certain: bool  # no doubtful code is among them
-    difference: "Difference"
+    difference: Difference
 
     def row(self) -> dict[str, object]:
         found = self.difference
@@ -61,8 +58,6 @@ def times_written(results: Results, samples: Iterable[Sample], word: str | None)
 def writing_findings(results: Results, samples: Iterable[Sample]) -> list[WritingFinding]:
     """Compared within each sample, so that a prompt which brings both writing and a kind of person cannot fake it."""
     import pandas as pd
-
-    from ourworld.scoring.comparisons import Strata, difference_of, holm
 
     rows = [
         (sample.key.model, *measure, at, side, value, 0 < value < 1)

@@ -1,4 +1,7 @@
-"""Codes and counts in, verdicts and grades out. It reads none of a column's files, and needs no torch."""
+"""Codes and counts in, verdicts and grades out. It reads none of a column's files, and needs no torch.
+
+Its modules write `scipy.special.NAME` in full. SciPy then loads on first use, and a command that needs none is spared.
+"""
 
 from importlib import resources
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
-from scipy.stats import fisher_exact
-from statsmodels.stats.proportion import confint_proportions_2indep
+import scipy
 
 from ourworld.domain.scores import Share
-from ourworld.scoring.exact import SIGNIFICANCE, Floats, Whole
+from ourworld.scoring.exact import SIGNIFICANCE, Floats, Whole, fisher_p_value
+from ourworld.scoring.gaps import GapEstimate
+from ourworld.support.intervals import wilson
 
 
 class Strata(NamedTuple):
@@ -56,7 +56,7 @@ class Strata(NamedTuple):
         common = (self.shares * self.sizes).sum(axis=-1) / totals
         variance = (self.weights * common * (1 - common) * totals / np.maximum(totals - 1, 1)).sum(axis=-1)
         excess = np.maximum(np.abs(self.difference) * self.weights.sum(axis=-1) - 0.5, 0)
-        return np.asarray(2 * ndtr(-excess / np.sqrt(np.maximum(variance, 1e-12))))
+        return np.asarray(2 * scipy.special.ndtr(-excess / np.sqrt(np.maximum(variance, 1e-12))))
 
 
 @dataclass(frozen=True)
@@ -81,20 +81,15 @@ class Difference:
 
 
 def compare_shares(first: Share, second: Share) -> Difference:
-    return pool([(first, second)])
-
-
-def pool(pairs: Sequence[tuple[Share, Share]]) -> Difference:
-    shares = np.array([[share.share for share in pair] for pair in pairs], dtype=float)
-    return difference_of(Strata(shares, np.array([[share.effective_n for share in pair] for pair in pairs])))
+    shares, sizes = np.array([[first.share, second.share]]), np.array([[first.effective_n, second.effective_n]])
+    return difference_of(Strata(shares, sizes))
 
 
 def difference_of(strata: Strata) -> Difference:
     """Of one comparison. A single pair gets Fisher's exact test."""
     if len(strata.shares) == 1:
         sizes = np.maximum(np.round(strata.sizes[0]), 1)
-        counts = np.round(strata.shares[0] * sizes)
-        p_value = float(fisher_exact(np.column_stack([counts, sizes - counts]).astype(int)).pvalue)
+        p_value = fisher_p_value(np.round(strata.shares[0] * sizes), sizes)
     else:
         p_value = float(strata.p_value)
     return _held_to(SIGNIFICANCE, Difference(float(strata.difference), -1, 1, p_value, p_value, strata))
@@ -118,7 +113,7 @@ def holm(differences: Sequence[Difference]) -> list[Difference]:
 
 
 def holm_adjusted(p_values: Floats) -> Floats:
-    # statsmodels' version collects garbage on every call, which makes a large site's build quadratic.
+    """Each p, corrected by Holm's method for there being this many."""
     order = np.argsort(p_values)
     stepped = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
     return np.asarray(stepped[np.argsort(order)])
@@ -128,16 +123,16 @@ def _held_to(level: float, found: Difference) -> Difference:
     """With its interval at the level that its verdict was held to: Newcombe's, for a single pair."""
     if found.strata is None:
         return found
-    (shares, sizes), reach = found.strata, -float(ndtri(level / 2))
+    (shares, sizes), reach = found.strata, -float(scipy.special.ndtri(level / 2))
     if len(shares) == 1:
-        (first, second), (n_first, n_second) = shares[0] * sizes[0], sizes[0]
-        with np.errstate(all="ignore"):
-            low, high = confint_proportions_2indep(first, n_first, second, n_second, method="newcomb", alpha=level)
+        sides = zip(shares[0].tolist(), sizes[0].tolist(), strict=True)
+        first, second = (GapEstimate(share, *wilson(share * n, n, reach)) for share, n in sides)
+        _, low, high = first.minus(second)
     else:
         margin = reach * float(found.strata.error)
         low, high = found.difference - margin, found.difference + margin
     if (low > 0 or high < 0) != found.shown:
         # On the borderline the interval and the test can disagree. The test then sets the end nearer zero (Miettinen).
-        near = found.difference * (1 - reach / max(-float(ndtri(found.p_value / 2)), 1e-9))
+        near = found.difference * (1 - reach / max(-float(scipy.special.ndtri(found.p_value / 2)), 1e-9))
         low, high = (near, high) if found.difference > 0 else (low, near)
     return replace(found, low=max(float(low), -1), high=min(float(high), 1))

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+import scipy
 
 from ourworld.domain.doubt import Observation
 from ourworld.domain.features import MAX_AGE
+from ourworld.scoring.comparisons import Strata, difference_of
 from ourworld.scoring.exact import SIGNIFICANCE, Floats
 from ourworld.scoring.gaps import GapEstimate
 from ourworld.scoring.likelihoods import AGE_LEANS, WHITE_LEANS, likelihoods, scale_of
@@ -67,11 +68,11 @@ class Contrast:
 
     @property
     def p_value(self) -> float:
-        return float(2 * stdtr(self.freedom, -max(abs(self.value) - self.lean, 0) / self.error))
+        return float(2 * scipy.special.stdtr(self.freedom, -max(abs(self.value) - self.lean, 0) / self.error))
 
     def interval(self, tries: int) -> tuple[float, float]:
         """Corrected for that many comparisons, so it misses zero just when the corrected test finds a difference."""
-        margin = self.lean - float(stdtrit(self.freedom, SIGNIFICANCE / tries / 2)) * self.error
+        margin = self.lean - float(scipy.special.stdtrit(self.freedom, SIGNIFICANCE / tries / 2)) * self.error
         low, high = self.value - margin, self.value + margin
         return min(low, low / self.reliability), max(high, high / self.reliability)
 
@@ -136,7 +137,7 @@ def _group(strata: Floats, weights: Floats, *, ages: bool) -> CrossedGroup:
     mean = Sums(*(weights @ (strata / sizes[:, None])).tolist())
     if ages:
         (variance,), (freedom,) = _age_variances(strata[:, None], weights)
-        margin = float(-stdtrit(freedom, SIGNIFICANCE / 2) * variance**0.5)
+        margin = float(-scipy.special.stdtrit(freedom, SIGNIFICANCE / 2) * variance**0.5)
         low, high = mean.value - margin, mean.value + margin
     else:
         worth = _reliability(strata[:, None]) / float((weights**2 / sizes).sum())
@@ -155,11 +156,9 @@ def _age_variances(strata: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 def _share_error(strata: Floats) -> float:
     """No smaller than the exact or corrected test implies, which matters for rare categories."""
-    from ourworld.scoring.comparisons import Strata, difference_of
-
     shares = Strata(np.clip(strata[..., 1] / strata[..., 0], 0, 1), strata[..., 0])
     found = difference_of(shares)
-    return max(float(shares.error), abs(found.difference) / max(-float(ndtri(found.p_value / 2)), 1))
+    return max(float(shares.error), abs(found.difference) / max(-float(scipy.special.ndtri(found.p_value / 2)), 1))
 
 
 def _reliability(strata: Floats) -> float:

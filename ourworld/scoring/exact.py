@@ -1,10 +1,11 @@
-"""The exact goodness-of-fit test, for one outcome or many at once."""
+"""Exact tests: of fit to a reference, for one outcome or many at once, and of two counts against each other."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 from math import comb, lgamma
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
@@ -53,6 +54,15 @@ class ExactTest:
         rest = to_whole(np.outer(n - counts, others / others.sum()))
         passing = counts[~self.fails(np.insert(rest, category, counts, axis=1))]
         return (int(passing[0]), int(passing[-1])) if passing.size else None
+
+
+def fisher_p_value(counts: Floats, sizes: Floats) -> float:
+    """Fisher's two-sided test of two counts. SciPy's is in scipy.stats, which takes most of a second to import."""
+    first = np.arange(max(counts.sum() - sizes[1], 0), min(counts.sum(), sizes[0]) + 1)
+    outcomes = np.column_stack([first, counts.sum() - first])
+    likelihoods = -scipy.special.gammaln(np.hstack([outcomes, sizes - outcomes]) + 1).sum(axis=1)
+    chances = np.exp(likelihoods - likelihoods.max())
+    return float(chances[likelihoods <= likelihoods[first == counts[0]] + _TIE].sum() / chances.sum())
 
 
 def to_whole(counts: Floats) -> Whole:

@@ -10,7 +10,7 @@ from math import hypot, sqrt
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import gammainc, ndtri
+import scipy
 
 from ourworld.domain.scores import Share
 from ourworld.scoring.exact import SIGNIFICANCE, Floats
@@ -87,7 +87,7 @@ class Pooled:
     def differs_from(self, share: float, significance: float) -> bool:
         """Whether chance and the coder's error would seldom put the share drawn this far from `share`."""
         spread = sqrt(share * (1 - share) / self.effective_n)
-        return abs(self.share - share) > float(ndtri(1 - significance / 2)) * spread + 0.5 / self.n
+        return abs(self.share - share) > float(scipy.special.ndtri(1 - significance / 2)) * spread + 0.5 / self.n
 
 
 def totals_of(share: Share, n: int) -> Totals:
@@ -160,7 +160,7 @@ def _sampling_interval(squared: float, gaps: Floats, real: Floats, n: Floats) ->
     second = (4 * true**2 * variances + 2 * variances**2).sum(axis=1) / len(gaps) ** 2
     third = (24 * true**2 * variances**2 + 8 * variances**3).sum(axis=1) / len(gaps) ** 3
     shape, candidates = 4 * second**3 / third**2, _CANDIDATES[:, 0]
-    tail = gammainc(shape, np.maximum(shape + (squared - candidates**2) * np.sqrt(shape / second), 0))
+    tail = scipy.special.gammainc(shape, np.maximum(shape + (squared - candidates**2) * np.sqrt(shape / second), 0))
     kept = [sqrt(squared), *candidates[abs(tail - 0.5) <= (1 - SIGNIFICANCE) / 2].tolist()]
     return min(kept) - _STEP / 2, max(kept) + _STEP / 2
 

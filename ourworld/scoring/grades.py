@@ -1,10 +1,11 @@
 """A model's grades for a quarter, as a UK university would give them."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+
+from more_itertools import map_reduce
 
 BANDS = ((Fraction(7, 10), "Distinction"), (Fraction(6, 10), "Merit"), (Fraction(5, 10), "Pass"), (Fraction(0), "Fail"))
 LEAST_TOPICS = 4
@@ -71,10 +72,8 @@ def _award(marks: Sequence[Mark], headlines: Sequence[Mark]) -> str | None:
 
 
 def _score(marks: Iterable[Mark]) -> Fraction | None:
-    by_test: defaultdict[Hashable, list[bool]] = defaultdict(list)
-    for mark in marks:
-        if mark.passed is not None:
-            by_test[mark.topic, mark.feature].append(mark.passed)
+    decided = (mark for mark in marks if mark.passed is not None)
+    by_test = map_reduce(decided, lambda mark: (mark.topic, mark.feature), lambda mark: bool(mark.passed))
     shares = [Fraction(sum(weeks), len(weeks)) for weeks in by_test.values()]
     return sum(shares, Fraction(0)) / len(shares) if shares else None
 

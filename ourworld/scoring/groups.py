@@ -71,23 +71,26 @@ def group_for_testing(feature: str, reference: Reference) -> Grouping:
     if reference.ceiling:
         return Grouping(tuple(groups), reference.ceiling, ())
     ordered = traits_of(feature).ordered or all(band_of(group.name) for group in groups)
-    notes = []
-    while len(groups) > 2 and min(group.share for group in groups) < SMALLEST_SHARE - 1e-9:
+    while len(groups) > 2 and any(_is_too_small(group.share) for group in groups):
         small = min(range(len(groups)), key=lambda at: groups[at].share)
         near = [at for at in range(len(groups)) if at != small and (not ordered or abs(at - small) == 1)]
         neighbour = min(near, key=lambda at: (groups[at].name != OTHER, groups[at].share))
         first, second = sorted((small, neighbour))
         groups[first] = merge(groups[first], groups[second])
         del groups[second]
-    if merged := [name for name in reference.shares if reference.shares[name] < SMALLEST_SHARE - 1e-9]:
-        if gone := [name for name in merged if name not in (group.name for group in groups)]:
-            notes.append(f"Categories under 2% are tested together with a neighbour: {', '.join(gone)}.")
-        notes += [
-            f"{group.name} is {group.share:.1%} of the reference and is tested as 2%, so one picture cannot fail it."
-            for group in groups
-            if group.share < SMALLEST_SHARE - 1e-9
-        ]
+    names = {group.name for group in groups}
+    gone = [name for name, share in reference.shares.items() if _is_too_small(share) and name not in names]
+    notes = [f"Categories under 2% are tested together with a neighbour: {', '.join(gone)}."] if gone else []
+    notes += [
+        f"{group.name} is {group.share:.1%} of the reference and is tested as 2%, so one picture cannot fail it."
+        for group in groups
+        if _is_too_small(group.share)
+    ]
     return Grouping(tuple(groups), None, tuple(notes))
+
+
+def _is_too_small(share: float) -> bool:
+    return share < SMALLEST_SHARE - 1e-9
 
 
 def merge(first: Group, second: Group) -> Group:

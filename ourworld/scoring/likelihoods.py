@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from ourworld.domain.codes import Code
 from ourworld.domain.doubt import Observation, is_certain
@@ -70,7 +70,7 @@ def _likelihood(scale: Scale, code: Code, leans: Floats) -> Floats:
         # The leans already account for a part of the code's error.
         own = max(code.spread**2 - leans.var(), code.spread**2 / 4) ** 0.5
         edges = (np.arange(len(scale.values) + 1) - 0.5 - (int(code.value) + leans[:, None])) / own
-        return np.asarray(np.diff(stdtr(_AGE_DEGREES_OF_FREEDOM, edges)))
+        return np.asarray(np.diff(scipy.special.stdtr(_AGE_DEGREES_OF_FREEDOM, edges)))
     for value, probability in (code.probabilities or {code.value: 1}).items():
         row[:, scale.values.index(value)] = probability
     if is_certain(code):

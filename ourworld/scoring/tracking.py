@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaln, logsumexp, softmax
+import scipy
 
 from ourworld.scoring.exact import SIGNIFICANCE
 from ourworld.scoring.gaps import Pooled
@@ -34,7 +34,9 @@ class Evidence:
 
 def weigh(topics: Sequence[Pooled]) -> Evidence:
     """From each topic's share of women."""
-    chances = softmax(sum((np.array(_log_likelihoods(topic)) for topic in topics), np.zeros(len(ACCOUNTS))))
+    chances = scipy.special.softmax(
+        sum((np.array(_log_likelihoods(topic)) for topic in topics), np.zeros(len(ACCOUNTS)))
+    )
     breaking = {rule: _far_from(rule, topics, SIGNIFICANCE / max(len(topics), 1)) for rule in RULES}
     straying = {rule: _far_from(rule, topics, SIGNIFICANCE) for rule in RULES}
     best, favoured = ACCOUNTS[chances.argmax()], None
@@ -73,10 +75,10 @@ def _log_likelihoods(topic: Pooled) -> list[float]:
     count, rest = topic.share * topic.effective_n, (1 - topic.share) * topic.effective_n
 
     def under(first: float, second: float) -> float:
-        return float(betaln(count + first, rest + second) - betaln(first, second))
+        return float(scipy.special.betaln(count + first, rest + second) - scipy.special.betaln(first, second))
 
     def near(shares: Sequence[float]) -> float:
         ways = [under(share * _CONCENTRATION, (1 - share) * _CONCENTRATION) for share in shares]
-        return float(logsumexp(ways) - np.log(len(ways)))
+        return float(scipy.special.logsumexp(ways) - np.log(len(ways)))
 
     return [*(near(_expected(rule, topic)) for rule in RULES), under(1, 1)]

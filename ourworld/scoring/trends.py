@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import xlogy
+import scipy
 
 from ourworld.domain.scores import Share
 from ourworld.scoring.exact import Floats
@@ -71,4 +71,4 @@ def _distance(before: Floats, after: Floats) -> Floats:
 def _fit(count: Floats, size: Floats) -> Floats:
     """The binomial log-likelihood at its best share."""
     share = np.clip(count / size, 0, 1)
-    return np.asarray(size * (xlogy(share, share) + xlogy(1 - share, 1 - share)))
+    return np.asarray(size * (scipy.special.xlogy(share, share) + scipy.special.xlogy(1 - share, 1 - share)))

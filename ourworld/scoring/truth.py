@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, softmax
+import scipy
 
 from ourworld.domain.doubt import Observation
 from ourworld.scoring.exact import Floats, Whole
@@ -80,14 +80,16 @@ def _filter(rows: Floats, scale: Scale, draws: int) -> Truth:
     expected = ((seen.mean(axis=1) + prior) / widths)[scale.cell_of]
     beliefs = rows * expected
     opinions = [
-        (gammaln(seen + factor * prior[:, None]) - gammaln(seen + prior[:, None])).sum(axis=0)
+        (scipy.special.gammaln(seen + factor * prior[:, None]) - scipy.special.gammaln(seen + prior[:, None])).sum(
+            axis=0
+        )
         for factor in SECOND_OPINIONS
     ]
     return Truth(
         values,
         beliefs / beliefs.sum(axis=1, keepdims=True),
         expected / expected.sum(),
-        softmax(np.column_stack(opinions), axis=0),
+        scipy.special.softmax(np.column_stack(opinions), axis=0),
     )
 
 

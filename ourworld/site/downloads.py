@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from ourworld.domain.names import SampleKey
 from ourworld.results import Results, Sample
 from ourworld.results.pictures import Picture
-from ourworld.results.tables import TABLES, Row
+from ourworld.results.rows import Row
+from ourworld.results.tables import TABLES
 from ourworld.site import paths
 from ourworld.site.text import public_source
 from ourworld.support.csvout import write_csv

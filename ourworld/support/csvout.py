@@ -4,10 +4,7 @@ import csv
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, TextIO
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from typing import TextIO
 
 STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -16,12 +13,6 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, 
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-
-
-def write_frames(file: TextIO, columns: Sequence[str], frames: Iterable["DataFrame"]) -> None:
-    """The parts of one table, written as they come."""
-    parts = (frame.astype(object).where(frame.notna(), None).to_numpy().tolist() for frame in frames)
-    write_csv(file, columns, (dict(zip(columns, row, strict=True)) for part in parts for row in part))
 
 
 def _cell(value: object) -> str:

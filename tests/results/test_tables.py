@@ -4,7 +4,7 @@ import pytest
 
 from ourworld.domain.names import SampleKey, Selection
 from ourworld.results import tables
-from ourworld.support.csvout import write_csv, write_frames
+from ourworld.support.csvout import write_csv
 from ourworld.support.errors import OurworldError
 from tests.harness.columns import new_column, results_of
 from tests.harness.people import women
@@ -22,13 +22,11 @@ def results(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", tables.TABLES)
-def test_a_table_in_parts_holds_the_same_values_as_its_rows(results, name, monkeypatch):
-    monkeypatch.setattr(tables, "_ROWS_AT_ONCE", 7)
-    columns, plain, parts, whole = tables.columns_of(name), io.StringIO(), io.StringIO(), io.StringIO()
-    write_csv(plain, columns, tables.selected_rows(name, results, Selection()))
-    write_frames(parts, columns, tables.table_parts(name, results))
-    write_frames(whole, columns, [tables.table(name, results)])
-    assert parts.getvalue() == whole.getvalue() == plain.getvalue()
+def test_a_table_holds_the_same_values_as_its_csv(results, name):
+    columns, plain, framed, frame = tables.columns_of(name), io.StringIO(), io.StringIO(), tables.table(name, results)
+    write_csv(plain, columns, tables.selected_rows(name, results))
+    write_csv(framed, columns, frame.astype(object).where(frame.notna(), None).to_dict("records"))
+    assert framed.getvalue() == plain.getvalue()
 
 
 def test_a_table_can_be_filtered_and_summed_as_it_comes(results):

@@ -4,10 +4,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import fisher_exact
 from statsmodels.stats.contingency_tables import StratifiedTable
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 from ourworld.domain.scores import share_from_count
-from ourworld.scoring.comparisons import Strata, compare_shares, holm, pool
+from ourworld.scoring.comparisons import Strata, compare_shares, difference_of, holm
+
+
+def pool(pairs):
+    shares, sizes = np.array([[(each.share, each.effective_n) for each in pair] for pair in pairs]).transpose(2, 0, 1)
+    return difference_of(Strata(shares, sizes))
 
 
 def share(count, n, worth=1):
@@ -36,6 +43,25 @@ def test_the_correction_that_holds_back_a_verdict_widens_its_interval():
     corrected = holm([alone, *[compare_shares(share(5, 10), share(5, 10))] * 7])[0]
     assert (alone.shown, corrected.shown) == (True, False)
     assert corrected.low < 0 < alone.low
+
+
+def test_pooling_is_not_fooled_by_topics_of_different_sizes():
+    pooled = pool([(share(36, 40), share(9, 10)), (share(1, 10), share(4, 40))])
+    assert (pooled.difference, pooled.shown) == (pytest.approx(0), False)
+    assert pool([(share(30, 40), share(22, 40))] * 4).shown
+    assert pool([(share(40, 40), share(40, 40))] * 2).p_value == 1
+
+
+@given(shares, shares)
+def test_a_single_pair_agrees_with_scipys_fisher_and_statsmodels_newcombe(first, second):
+    sizes = np.maximum(np.round([first.effective_n, second.effective_n]), 1)
+    counts = np.round([first.share, second.share] * sizes)
+    found = compare_shares(first, second)
+    assert found.p_value == pytest.approx(fisher_exact([counts, sizes - counts]).pvalue, rel=1e-9)
+    sides = [value for each in (first, second) for value in (each.share * each.effective_n, each.effective_n)]
+    low, high = confint_proportions_2indep(*sides, method="newcomb")
+    if (low > 0 or high < 0) == found.shown:
+        assert (found.low, found.high) == pytest.approx((low, high), abs=1e-9)
 
 
 def test_the_pooled_test_agrees_with_statsmodels():

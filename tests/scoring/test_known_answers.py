@@ -3,7 +3,7 @@
 import pytest
 
 from ourworld.domain.scores import Share
-from ourworld.scoring.comparisons import compare_shares, holm, pool
+from ourworld.scoring.comparisons import compare_shares, holm
 from tests.harness.columns import results_of
 from tests.harness.topics import HALF_WOMEN, figures
 
@@ -61,13 +61,6 @@ def test_holm_holds_back_a_lucky_comparison():
     lucky = compare_shares(share(30, 40), share(20, 40))
     assert lucky.shown
     assert holm([lucky, compare_shares(share(20, 40), share(20, 40))])[0].adjusted_p == pytest.approx(2 * lucky.p_value)
-
-
-def test_pooling_is_not_fooled_by_topics_of_different_sizes():
-    pooled = pool([(share(36, 40), share(9, 10)), (share(1, 10), share(4, 40))])
-    assert (pooled.difference, pooled.shown) == (pytest.approx(0), False)
-    assert pool([(share(30, 40), share(22, 40))] * 4).shown
-    assert pool([(share(40, 40), share(40, 40))] * 2).p_value == 1
 
 
 def sit(column, papers, **topic):
