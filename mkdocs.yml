@@ -4,3 +4,4 @@ INHERIT: docs/results/.theme/mkdocs.yml
 
 theme:
   name: material
+  features: [navigation.tabs, navigation.sections]  # shows the groups of docs/manual/.nav.yml

@@ -1,14 +1,16 @@
 """The manual against the product. Run this file as a script to write the command reference again."""
 
-import json
 import re
 import shlex
 import shutil
+import textwrap
+from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
 
+import pytest
 import time_machine
-from mkdocs.commands.build import build
-from mkdocs.config import load_config
+from lxml import html
+from pydantic import BaseModel
 from ruamel.yaml import YAML
 from typer.main import get_command
 from typer.testing import CliRunner
@@ -41,10 +43,26 @@ def test_the_command_reference_is_the_real_help():
     assert (MANUAL / "commands.md").read_text("utf-8") == command_reference()
 
 
-def test_every_setting_and_table_is_documented():
-    settings, archive = ((MANUAL / name).read_text("utf-8") for name in ("settings.md", "archive.md"))
-    assert [key for key in Settings.known_keys() if f"`{key}" not in settings] == []
-    assert [name for name in TABLES if f"| `{name}` |" not in archive] == []
+def documented_keys(schema, prefix=""):
+    for key in schema.known_keys():
+        inner = schema.model_fields[key].default
+        yield from documented_keys(type(inner), f"{key}.") if isinstance(inner, BaseModel) else [prefix + key]
+
+
+def first_cells(text):
+    return re.findall(r"`([\w.]+)`", " ".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE)))
+
+
+def test_every_setting_is_documented_once():
+    section = (MANUAL / "settings.md").read_text("utf-8").partition("## Limits")[0]
+    assert sorted(first_cells(section)) == sorted(documented_keys(Settings))
+
+
+def test_every_table_is_documented_with_its_columns_in_order():
+    rows = re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", (MANUAL / "tables.md").read_text("utf-8"), re.MULTILINE)
+    assert {name: cell.replace("`", "").split(", ") for name, cell in rows} == {
+        name: list(table.columns[0 if table.by_quarter else 4 :]) for name, table in TABLES.items()
+    }
 
 
 def test_the_readme_links_every_page_and_no_other():
@@ -52,51 +70,77 @@ def test_the_readme_links_every_page_and_no_other():
     assert linked == {page.name for page in MANUAL.glob("*.md")}
 
 
-def test_the_manual_builds_as_a_site_with_no_dead_link_or_anchor(tmp_path):
-    (config := tmp_path / "mkdocs.yml").write_text(
-        json.dumps(
-            {
-                "site_name": "Manual",
-                "docs_dir": str(MANUAL),
-                "theme": "material",
-                "strict": True,
-                "validation": dict.fromkeys(("anchors", "unrecognized_links", "absolute_links"), "warn"),
-            }
-        )
-    )
-    build(load_config(str(config)))
-    for name in ("README.md", "CHANGELOG.md"):
-        for page, anchor in re.findall(r"\(docs/manual/([\w-]+)\.md#([\w-]+)", (REPOSITORY / name).read_text("utf-8")):
-            assert f'id="{anchor}"' in (tmp_path / "site" / page / "index.html").read_text("utf-8"), (name, anchor)
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """The repository's own column, built with a warning for each dead link or anchor."""
+    root = tmp_path_factory.mktemp("guide") / "clone"
+    for name in ("prompts", "archive", "articles", "docs/manual"):
+        shutil.copytree(REPOSITORY / name, root / name)
+    shutil.copy(REPOSITORY / "ourworld.yml", root)
+    checks = dict.fromkeys(("anchors", "unrecognized_links", "absolute_links", "omitted_files"), "warn")
+    YAML().dump({**YAML().load(REPOSITORY / "mkdocs.yml"), "validation": checks}, root / "mkdocs.yml")
+    with chdir(root):
+        built = CliRunner().invoke(app, ["build"], catch_exceptions=False)
+    assert (built.exit_code, built.output.count("\n")) == (0, 1), built.output
+    return root
 
 
-def test_the_guides_commands_work_in_order_and_print_what_it_shows(ourworld, server, tmp_path, monkeypatch):
-    """A stand-in draws two pictures a sample, and the servers stop at once, as if at Ctrl-C."""
+def test_the_manual_is_on_the_site_as_a_guide_and_a_reference(clone):
+    page = html.parse(clone / "site/manual/index.html")
+    groups = page.xpath("//nav[@data-md-level='2']/label")
+    assert [group.text_content().strip() for group in groups] == ["Guide", "Reference"]
+    shown = {Path(source).name for source in page.xpath("//article//img/@src")}
+    assert shown == {file.name for file in (clone / "site/manual/pictures").iterdir()}
+    assert shown == {file.name for file in (MANUAL / "pictures").iterdir()}
+
+
+@pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md"])
+def test_links_into_the_manual_are_alive(clone, name):
+    for file, anchor in re.findall(r"\(docs/(manual/[^)#]+)#?([^)]*)\)", (REPOSITORY / name).read_text("utf-8")):
+        assert (clone / "docs" / file).is_file()
+        if anchor:
+            assert html.parse(clone / "site" / file.removesuffix(".md") / "index.html").xpath(f"//*[@id='{anchor}']")
+
+
+def test_the_guides_commands_work_in_order_and_print_what_it_shows(clone, ourworld, server, monkeypatch):
+    """A stand-in draws and reads the pictures, and the servers stop at once, as if at Ctrl-C."""
     stand_in(monkeypatch, pages=False)
     monkeypatch.setattr("ourworld.jobs.starter.has_gpu", lambda: False)
     for command in ("site", "review"):
         monkeypatch.setattr(f"ourworld.cli.{command}.say", press_ctrl_c_when_offered)
-    for name in ("prompts", "archive", "articles"):
-        shutil.copytree(REPOSITORY / name, tmp_path / "clone" / name)
-    shutil.copy(REPOSITORY / "ourworld.yml", tmp_path / "clone")
-    for number, folder in enumerate(("nurse", "carpenter")):
-        write_file(tmp_path / "study" / folder / "1.png", numbered_picture(number))
-    monkeypatch.chdir(tmp_path / "clone")
+    for number in range(80):
+        job = ("nurse", "photographer")[number // 40]
+        write_file(clone.parent / "study" / job / f"{number}.png", numbered_picture(number))
+    monkeypatch.chdir(clone)
 
-    guide, printed = (MANUAL / "index.md").read_text("utf-8"), ""
+    def type_in(line):
+        program, *arguments = shlex.split(line)
+        if program == "cd":
+            return monkeypatch.chdir(*arguments)
+        draws = Path.cwd().name == "my-column" and (arguments == ["run"] or arguments[0] == "try")
+        with drawing_cheaply(server) if draws else nullcontext():
+            return ourworld(*arguments).output
+
+    guide = (MANUAL / "index.md").read_text("utf-8")
     assert len(guide.split()) < 3000
     with time_machine.travel("2027-01-12"):
-        for kind, block in re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL)[1:]:
-            for line in block.splitlines():
-                if kind != "sh" and not line.startswith("$ "):
-                    assert line in printed
-                elif line.startswith("cd "):
-                    monkeypatch.chdir(line.removeprefix("cd "))
-                    draw_cheaply(server)
-                else:
-                    printed = ourworld(*shlex.split(line.removeprefix("$ "))[1:]).output
-    assert (tmp_path / "my-column/public/results/weeks/2027-W02/pilots/index.html").is_file()
-    assert (tmp_path / "my-study/site/results/weeks/2022-W42/nurse/index.html").is_file()
+        for kind, block in re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL)[1:]:  # the first installs
+            if kind == "sh":
+                for line in block.splitlines():
+                    type_in(line)
+            elif kind == "console":
+                line, shown = block.removeprefix("$ ").split("\n", 1)
+                printed = type_in(line)
+                assert re.fullmatch("(.*\n)*".join(map(re.escape, shown.split("...\n"))), printed), printed
+            elif kind == "yaml":
+                topic, commented = Path("prompts/pilots.yml"), textwrap.indent(block, "# ")
+                assert topic.read_text("utf-8").endswith(commented)
+                topic.write_text(topic.read_text("utf-8").replace(commented, block), "utf-8")
+            else:
+                assert any(block.strip() in file.read_text("utf-8") for file in clone.parent.glob("*/articles/*.md"))
+    pilots = clone.parent / "my-column/public/results/weeks/2027-W02/pilots/index.html"
+    assert "real share" in pilots.read_text("utf-8")
+    assert (clone.parent / "my-study/site/results/weeks/2022-W42/nurse/index.html").is_file()
 
 
 def press_ctrl_c_when_offered(message):
@@ -104,14 +148,18 @@ def press_ctrl_c_when_offered(message):
         raise KeyboardInterrupt
 
 
-def draw_cheaply(server):
-    settings = YAML().load(Path("ourworld.yml"))
-    if settings.get("models"):
-        for topic in Path("prompts").glob("*.yml"):
-            topic.write_text(topic.read_text("utf-8").partition("\nvariants:")[0], "utf-8")
-        YAML().dump(
-            {**settings, "images": 2, "min_images": 1, "models": {"m": server.settings()}}, Path("ourworld.yml")
-        )
+@contextmanager
+def drawing_cheaply(server):
+    """For one command, a stand-in draws two pictures of each topic's main wording."""
+    settings, topics = Path("ourworld.yml"), list(Path("prompts").glob("*.yml"))
+    before = {file: file.read_text("utf-8") for file in (settings, *topics)}
+    cheap = {"images": 2, "min_images": 1, "models": {"sd-turbo": server.settings()}}
+    YAML().dump({**YAML().load(settings), **cheap}, settings)
+    for topic in topics:
+        topic.write_text(before[topic].partition("\nvariants:")[0], "utf-8")
+    yield
+    for file, text in before.items():
+        file.write_text(text, "utf-8")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from ourworld.column.folder import ColumnFolder
 from ourworld.site import paths
 from ourworld.site.outputs import is_generated
 from ourworld.site.text import escape
+from ourworld.support.schema import Schema
+from ourworld.support.yamlfile import load_yaml
 
 CONFIG_FILE = "mkdocs.yml"
 INHERITED = f"{paths.THEME}mkdocs.yml"
@@ -21,6 +23,12 @@ INHERIT: docs/{INHERITED}
 theme:
   name: material
 """
+
+
+class _FolderMenu(Schema):
+    """A folder's .nav.yml, which orders and groups its pages in the form of MkDocs' own `nav`."""
+
+    nav: list[Any]
 
 
 def starter_files() -> dict[str, str]:
@@ -75,6 +83,8 @@ def _own_pages(docs: Path) -> list[object]:
             continue
         if entry.suffix == ".md":
             entries.append(entry.name)
+        elif (menu := entry / ".nav.yml").is_file():
+            entries.append({escape(entry.name.capitalize()): load_yaml(menu, _FolderMenu).nav})
         elif pages := sorted(_written_by_people(entry), key=lambda page: (page.stem not in ("index", "README"), page)):
             entries.append({escape(entry.name.capitalize()): [page.relative_to(docs).as_posix() for page in pages]})
     return entries

@@ -1,0 +1,35 @@
+nav:
+  - Guide:
+      - Step by step: manual/index.md
+      - manual/install.md
+      - manual/glossary.md
+  - Reference:
+      - Setting up:
+          - manual/settings.md
+          - manual/topics.md
+          - manual/references.md
+          - manual/models.md
+      - Each week:
+          - manual/running.md
+          - manual/adding.md
+          - manual/review.md
+          - manual/articles.md
+          - manual/site.md
+      - The data:
+          - manual/tables.md
+          - manual/python.md
+          - manual/archive.md
+      - The method:
+          - manual/coder.md
+          - manual/scoring.md
+          - manual/accuracy.md
+      - Deeper questions:
+          - manual/words.md
+          - manual/crossings.md
+          - manual/vignettes.md
+          - manual/close-reading.md
+          - manual/audit.md
+          - manual/portraits.md
+      - manual/commands.md
+      - manual/speed.md
+      - manual/contributing.md
