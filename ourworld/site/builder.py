@@ -17,7 +17,7 @@ from ourworld.column.folder import ColumnFolder
 from ourworld.site import paths
 from ourworld.site.config import CONFIG_FILE
 from ourworld.site.outputs import MARK, Outputs, files_under, key_of, recall, stamp
-from ourworld.site.own_files import keep_what_is_used
+from ourworld.site.own_files import HideComments, keep_what_is_used
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
 
@@ -160,6 +160,7 @@ def _mkdocs(column: ColumnFolder, folder: Path, leave_out: Collection[str]) -> l
             config = load_config(str(file), site_dir=str(folder.resolve()), use_directory_urls=True)
             config.plugins["ourworld"] = LeaveOut()
             config.plugins["ourworld-figures"] = SetFiguresAside()
+            config.plugins["ourworld-comments"] = HideComments()  # type: ignore[assignment]
             config.plugins.on_startup(command="build", dirty=False)
             try:
                 build(config)

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from ourworld.domain.names import SampleKey
 from ourworld.domain.weeks import quarter_of
 from ourworld.site.outputs import stamp_all
+from ourworld.site.text import without_comments
 from ourworld.support.files import read_text
 
 if TYPE_CHECKING:
@@ -69,10 +70,10 @@ def read_prose(file: Path) -> str:
 
 
 def read_note(file: Path) -> str:
-    """Without any front matter."""
+    """Without any front matter or comments."""
     from mkdocs.utils.meta import get_data
 
-    text = read_prose(file)
+    text = without_comments(read_prose(file), file)
     return get_data(text)[0] if text.startswith("---") else text
 
 

@@ -1,21 +1,40 @@
-"""People's own files in docs/. Only those that the site uses are published, and pictures lose their metadata."""
+"""People's own files in docs/. Only those that the site uses are published, without comments or metadata."""
 
 import io
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from ourworld.site.text import without_comments
 from ourworld.support.files import write_file
 
 _READ_BY_HOSTS = ("CNAME", "robots.txt", "favicon.ico", "_redirects", "_headers")
 _PAGES = (".html", ".htm")
 _IN_CSS = re.compile(r"""(?:url\(|@import\s+(?=["']))\s*["']?([^"')]+)""")
+# A comment; or, in the first group, a script, a style or a tag, within which the same marks start none.
+_IN_MARKUP = re.compile(
+    rb"""(<(script|style)\b.*?</\2|<[a-z](?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*>)|<!--.*?(?:-->|\Z)""", re.DOTALL | re.I
+)
 _METADATA = ("exif", "xmp", "comment", "photoshop")
 _DRAWING = ("icc_profile", "transparency", "duration", "loop", "background")
+
+
+class HideComments:
+    """A MkDocs plugin that keeps the comments in people's own pages out of the site, its menu and its search."""
+
+    def on_page_markdown(self, markdown: str, /, *, page: Any, **_: Any) -> str:
+        file, first_line = page.file.abs_src_path, page.file.content_string.count("\n") - markdown.count("\n") + 1
+        page.meta |= {key: without_comments(each, file) for key, each in page.meta.items() if isinstance(each, str)}
+        return without_comments(markdown, file, first_line)
+
+    def on_page_content(self, html: str, /, **_: Any) -> str:
+        """For any that only looked as if it stood in code."""
+        return _IN_MARKUP.sub(rb"\1", html.encode()).decode() if "<!--" in html else html
 
 
 def target_of(link: str, file: str) -> str | None:
@@ -44,10 +63,12 @@ def keep_what_is_used(
                 used.add(target)
                 waiting.append(target)
     for file in copied:
-        if file in used:
-            _drop_metadata(site / file)
-        else:
+        if file not in used:
             (site / file).unlink()
+        elif file.lower().endswith((*_PAGES, ".svg")):
+            write_file(site / file, _IN_MARKUP.sub(rb"\1", (site / file).read_bytes()))
+        else:
+            _drop_metadata(site / file)
 
 
 def _links_in(file: Path) -> Iterator[str]:

@@ -4,15 +4,37 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from urllib.parse import quote
 
 from markupsafe import Markup
+
+from ourworld.support.errors import OurworldError
 
 # Spaces; control characters, which XML refuses and Markdown uses as placeholders; and those that reverse text.
 _GAPS = re.compile("[\x00-\x20\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 # All ASCII punctuation but that which means nothing to Markdown or HTML where it stands.
 _MARKUP = re.compile(r"[!\"#$&'*+<=>@\[\\\]^_`{|}~]|(?<!\w)[-.:]|(?<=\d)[.)](?!\S)|:(?=\S)|^[?/]")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.:-]*)?")
+# Two patterns for Markdown, to be compiled with MULTILINE and DOTALL. A word processor makes a dash of two hyphens.
+CODE = (
+    r"(?P<code>^[ ]{0,3}(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ ]{0,3}(?P=fence)|\Z)"
+    r"|(?<!`)(?P<ticks>`{1,3})(?!`)(?:[^\n]|\n(?!\n)){1,2000}?(?<!`)(?P=ticks)(?!`))"
+)
+COMMENT = r"<!(?:--|[—–])(?P<comment>.*?)(?:(?P<closed>(?:--|[—–])>)|\Z)"
+UNENDED_COMMENT = "this comment never ends, so it would hide the rest. End it with -->."
+
+
+def without_comments(markdown: str, file: Path | str, first_line: int = 1) -> str:
+    """People keep private remarks in them. Markdown alone would print one that has a blank line in it."""
+
+    def kept(found: re.Match[str]) -> str:
+        if not (found["code"] or found["closed"]):
+            line = first_line + markdown.count("\n", 0, found.start())
+            raise OurworldError(f"{file}, line {line}: {UNENDED_COMMENT}")
+        return found["code"] or ""
+
+    return re.sub(f"{CODE}|{COMMENT}", kept, markdown, flags=re.MULTILINE | re.DOTALL) if "<!" in markdown else markdown
 
 
 def plain(text: str) -> str:

@@ -16,6 +16,7 @@ from ourworld.site import paths
 from ourworld.site.articles.syntax import Call, Piece, ToDo, pieces_of
 from ourworld.site.notes import read_prose
 from ourworld.site.outputs import key_of
+from ourworld.site.text import without_comments
 from ourworld.support.errors import OurworldError
 from ourworld.support.schema import Schema
 from ourworld.support.yamlfile import parse_yaml
@@ -117,8 +118,8 @@ def read_article(file: Path) -> Article:
             "'date: 2027-01-04', then --- again."
         )
     # The blank lines keep the numbers in YAML's errors true.
-    lines = "\n" * found[1].count("\n") + _LINE.sub(_as_yaml, found[2].replace("\N{NO-BREAK SPACE}", " "))
-    about = parse_yaml(lines, FrontMatter, file)
+    lines = without_comments("\n" * found[1].count("\n") + found[2].replace("\N{NO-BREAK SPACE}", " "), file)
+    about = parse_yaml(_LINE.sub(_as_yaml, lines), FrontMatter, file)
     return Article(file, about, pieces_of(text[found.end() :], file, found[0].count("\n") + 1))
 
 

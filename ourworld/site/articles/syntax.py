@@ -1,23 +1,17 @@
 """Finding the calls in an article's text. A call is a name and some words: nothing in one is ever run as code."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ourworld.site.text import CODE, COMMENT, UNENDED_COMMENT
 from ourworld.support.errors import OurworldError
 
 MOST_CALLS = 500
 _LONGEST_CALL = 2000
 _EXAMPLE = '{{ grid("nurses", model="sd-turbo") }}'
-_PIECE = re.compile(
-    r"(?P<code>^[ ]{0,3}(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ ]{0,3}(?P=fence)|\Z)"
-    r"|(?<!`)(?P<ticks>`{1,3})(?!`)(?:[^\n]|\n(?!\n)){1,2000}?(?<!`)(?P=ticks)(?!`))"
-    r"|<!--(?P<comment>.*?)(?:(?P<closed>-->)|\Z)"
-    rf"|\{{\{{(?P<call>[^{{}}]{{0,{_LONGEST_CALL}}})\}}\}}"
-    r"|(?P<stray>\{\{|\{%)",
-    re.MULTILINE | re.DOTALL,
-)
+_CALL_OR_STRAY = rf"\{{\{{(?P<call>[^{{}}]{{0,{_LONGEST_CALL}}})\}}\}}|(?P<stray>\{{\{{|\{{%)"
+_PIECE = re.compile(f"{CODE}|{COMMENT}|{_CALL_OR_STRAY}", re.MULTILINE | re.DOTALL)
 _CALL = re.compile(r"(\w+)(?: ?\((.*)\))?")
 # Word processors curl quotes, and not always the right way. One ends a value only where an argument could end.
 _DOUBLE, _SINGLE = '["“”„«»]', "['‘’‚]"
@@ -71,7 +65,7 @@ def pieces_of(text: str, file: Path, first_line: int) -> list[Piece]:
             alone = not (before + text[found.end() :].partition("\n")[0]).strip()
             pieces.append(_call(found["call"], place, line, alone))
         elif not found["closed"]:
-            raise OurworldError(f"{place}: this comment never ends, so it would hide the rest. End it with -->.")
+            raise OurworldError(f"{place}: {UNENDED_COMMENT}")
         elif marked := _TO_DO.match(found["comment"]):
             pieces.append(ToDo(found["comment"][marked.end() :].strip(), line))
         line += found[0].count("\n")
@@ -93,23 +87,16 @@ def _call(text: str, place: str, line: int, stands_alone: bool) -> Call:
     # Some Markdown editors put a backslash before an underscore.
     text = " ".join(text.replace("\\_", "_").split())
     found = _CALL.fullmatch(text)
-    arguments = list(_arguments(found[2] or "")) if found else [None]
-    if found is None or None in arguments:
+    values, named, at, rest = [], [], 0, (found[2] or "").strip() if found else ""
+    while argument := _ARGUMENT.match(rest, at):
+        value, at = (argument["double"] or argument["single"] or argument["bare"] or "").strip(), argument.end()
+        if argument["name"]:
+            named.append((argument["name"].lower(), value))
+        else:
+            values.append(value)
+    if found is None or at < len(rest):
         raise OurworldError(
             f"{place}: '{text[:80]}' is not a call. Write a name, then any words in quotes, with commas between: "
             f"{_EXAMPLE}."
         )
-    read = [each for each in arguments if each]
-    values, named = [value for name, value in read if not name], [each for each in read if each[0]]
     return Call(found[1].lower(), tuple(values), tuple(named), line, stands_alone)
-
-
-def _arguments(text: str) -> Iterator[tuple[str, str] | None]:
-    """Each one's name, which may be empty, and its value. Ends with None if the rest cannot be read."""
-    text, at = text.strip(), 0
-    while at < len(text):
-        if not (found := _ARGUMENT.match(text, at)):
-            yield None
-            return
-        yield (found["name"] or "").lower(), (found["double"] or found["single"] or found["bare"] or "").strip()
-        at = found.end()
