@@ -25,10 +25,10 @@ def reversal(folder: Path, sample: Sample, feature: str) -> str:
     grouping, share = grouping_under(sample.header.rules, feature), reported_share(sample, feature)
     if not (used.id and score.test and grouping and share and share.reference is not None):
         return ""
-    counts = to_whole(np.array([[each.count for each in score.shares]]))
-    if [each.category for each in score.shares] != grouping.names or _verdict(grouping, counts) != score.test.verdict:
-        return ""
     opposite = {"pass": "fail", "fail": "pass"}.get(score.test.verdict)
+    if opposite is None or [each.category for each in score.shares] != grouping.names:
+        return ""
+    counts = to_whole(np.array([[each.count for each in score.shares]]))
     # An age that is reported, such as under 45, may span several of the bands that were tested.
     parts = {each.category for each in parts_of(share.category, score.shares)} or {share.category}
     years = [
@@ -36,7 +36,8 @@ def reversal(folder: Path, sample: Sample, feature: str) -> str:
         for other in _other_years(folder, sample, feature, used)
         if (regrouped := _regrouped(grouping, other)) and _verdict(regrouped, counts) == opposite
     ]
-    if not years:
+    # The stored verdict may not be that of the count alone. Asked last, since a test of many groups is slow.
+    if not years or _verdict(grouping, counts) != score.test.verdict:
         return ""
     return (
         f"This verdict turns on the year. It uses the figures for {used.year} "
