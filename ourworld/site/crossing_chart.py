@@ -9,10 +9,10 @@ from ourworld.results.crossings import Absence, Crossing
 from ourworld.site import charts, svg
 from ourworld.site import wording as w
 from ourworld.site.sentences.crossing_sentences import (
+    crossed_measure,
     fewest_to_most,
     group_names,
     group_searched,
-    measure,
     printed,
     signed_difference,
     title,
@@ -26,7 +26,7 @@ _COLOURS = (svg.DRAWN, svg.MUTED)
 def chart(findings: Sequence[Crossing | Absence]) -> Markup:
     first = findings[0]
     if isinstance(first, Absence):
-        return charts.shares_chart(title(findings), {measure(first): _absence_rows(first)})
+        return charts.shares_chart(title(findings), {crossed_measure(first): _absence_rows(first)})
     return plot([each for each in findings if isinstance(each, Crossing)]).svg(title(findings))
 
 

@@ -11,7 +11,6 @@ from urllib.parse import quote, unquote
 from ourworld.column.folder import SETTINGS_FILE
 from ourworld.results import Results
 from ourworld.site import paths
-from ourworld.site.articles.body import Drawn
 from ourworld.site.articles.files import FOLDER, find_articles, says_draft
 from ourworld.site.articles.preview import Previewer
 from ourworld.site.articles.status import survey
@@ -38,9 +37,8 @@ class LiveSite:
         """`folder` is an empty one, for the articles' pages. `build` reads the column afresh and builds its site."""
         self.folder, self._root, self._build, self._say = folder, results.column.root, build, say
         self._lock = threading.Lock()
-        self._fault = self._settings = ""
+        self._fault = ""
         self._shown: dict[str, str] = {}  # the version of each article's page
-        self._drawn: Drawn = {}
         self._adopt(results, built)
         self._sources = self._stamp_sources()
 
@@ -102,11 +100,7 @@ class LiveSite:
             self._adopt(results, built)
 
     def _adopt(self, results: Results, built: Built) -> None:
-        # What calls came to is keyed by their samples, but also rests on the settings and the topics' files.
-        settings = key_of((results.column.settings, stamp_all(self._root / "prompts")))
-        if settings != self._settings:
-            self._settings, self._drawn = settings, {}
-        self._previewer = Previewer(results, built, self.folder, self._drawn)
+        self._previewer = Previewer(results, built, self.folder)
         self._held = {each.article.file for each in survey(results).placed if each.held}
         self._version = time.time_ns()
 

@@ -11,7 +11,6 @@ from ourworld.domain.reference import Reference
 from ourworld.domain.scores import FeatureScore, Share
 from ourworld.domain.weeks import monday_of
 from ourworld.results.shares import is_exact, wide_range
-from ourworld.scoring.grades import percent
 from ourworld.site.text import shorten
 from ourworld.support.report import joined as joined
 from ourworld.support.report import plural as plural
@@ -25,6 +24,8 @@ _A_SENTENCE = re.compile(
 _TAKES_THE = re.compile(
     r"(US|USA|UK|EU|UAE|OECD)$|United |Netherlands|Philippines|European Union|(North|South) (East|West)$|world$", re.I
 )
+_A_PHRASE = re.compile(r"[a-z][^.?!:;]{0,79}")
+_A_PERSON_DOING = re.compile(r"(?:a person|someone|somebody) ((?:\w+ing|with|without|in|on|at)\b.*)")
 _SINGULAR = {"people": "person", "children": "child", "women": "woman", "men": "man"}
 
 
@@ -40,7 +41,7 @@ def pct(share: float) -> str:
     return nearly.get(rounded(share), rounded(share))
 
 
-def estimate(share: float, certain: bool) -> str:
+def estimated_share(share: float, certain: bool) -> str:
     if certain:
         return pct(share)
     return {"0%": "almost none", "100%": "almost all"}.get(rounded(share), f"about {rounded(share)}")
@@ -50,7 +51,7 @@ def share_drawn(share: Share, n: int, certain: bool) -> str:
     """'45%', 'about 45%', or the range that the doubtful pictures leave open."""
     if ends := wide_range(share, n):
         return f"between {rounded(ends[0] / n)} and {rounded(ends[1] / n)}"
-    return estimate(share.share, certain or (share.least is not None and share.least == share.most))
+    return estimated_share(share.share, certain or (share.least is not None and share.least == share.most))
 
 
 def interval(share: Share) -> str:
@@ -115,31 +116,53 @@ def category_name(feature: str, category: str, header: Header | None = None) -> 
     return f"{number} {_SINGULAR.get(unit, unit) if band[-1] == 1 else unit}".strip()
 
 
-def as_adjective(feature: str, category: str) -> str:
-    """To follow 'are'."""
+def as_adjective(feature: str, category: str, header: Header | None = None) -> str:
+    """To follow 'are'. The `header` is needed for a topic's own feature."""
     name = category_name(feature, category)
     if feature == "age":
         return name if name.startswith("under") else f"aged {name}"
     if feature not in PERSON_FEATURES:
-        return f"read as “{name}”"
+        doing = _A_PERSON_DOING.fullmatch(_description(feature, category, header))
+        return f"shown {doing[1]}" if doing else f"shown with {_as_classed(feature, category, header)}"
     return f"of {name}" if name.endswith((f" {traits_of(feature).noun}", " groups")) else name
 
 
-def as_people(feature: str, category: str, count: int = 2) -> str:
-    """'women', 'white people', 'people under 40'."""
-    adjective = as_adjective(feature, category)
+def as_people(feature: str, category: str, count: int = 2, header: Header | None = None) -> str:
+    """'women', 'white people', 'people under 40', 'people wearing glasses'."""
+    adjective = as_adjective(feature, category, header)
     if feature == "gender":
         return _SINGULAR.get(adjective, adjective) if count == 1 else adjective
     noun = "person" if count == 1 else "people"
-    return f"{noun} {adjective}" if adjective.startswith(("under ", "aged ", "of ")) else f"{adjective} {noun}"
+    follows = adjective.startswith(("under ", "aged ", "of ", "shown "))
+    return f"{noun} {adjective.removeprefix('shown ')}" if follows else f"{adjective} {noun}"
 
 
 def as_drawn(feature: str, category: str, header: Header) -> str:
-    """To follow 'drew': 'women', '2 children', '“car”'."""
-    if feature in PERSON_FEATURES:
-        return as_people(feature, category)
-    name, own = category_name(feature, category, header), header.question.features.get(feature)
-    return name if feature == WRITING or (own and own.count) else f"“{name}”"
+    """To follow 'drew' or 'show': 'women', '2 children', 'a person on a bus', 'hands classed as “deformed”'."""
+    if header.is_of_person(feature):
+        return as_people(feature, category, header=header)
+    return _description(feature, category, header) or _as_classed(feature, category, header)
+
+
+def _description(feature: str, category: str, header: Header | None) -> str:
+    """What the topic says that one of its own categories looks like. Empty where that cannot stand in a sentence."""
+    own = header.question.features.get(feature) if header and header.kind != "tally" else None
+    reference = header.rules.references.get(feature) if header else None
+    if not own or category == OTHER or (reference and reference.members.get(category, [category]) != [category]):
+        return ""  # it may take in other categories, which its own description leaves out
+    words = own.categories.get(category, category)
+    # 'a person' describes everyone, where another category is 'a person wearing glasses'.
+    is_distinct = sum(words in other for other in own.categories.values()) == 1
+    return words if is_distinct and words != category and _A_PHRASE.fullmatch(words) else ""
+
+
+def _as_classed(feature: str, category: str, header: Header | None) -> str:
+    """A category's name may be any part of speech, so its feature's name is the noun."""
+    name, own = category_name(feature, category, header), header.question.features.get(feature) if header else None
+    if feature == WRITING or (own and own.count):
+        return name
+    noun = feature_name(feature, header).lower()
+    return {"none": f"no {noun}", noun: noun}.get(name, f"{noun} classed as “{name}”")
 
 
 def count_of(share: Share, score: FeatureScore) -> str:
@@ -196,12 +219,6 @@ def reference_name(reference: Reference | None) -> str:
     if reference and reference.ceiling:
         return "ceiling"
     return "assumed" if reference and reference.assumed else "reality"
-
-
-def change(score: float, before: float) -> str:
-    """Between two printed percentages, to go before 'last quarter'."""
-    moved = int(percent(score)[:-1]) - int(percent(before)[:-1])
-    return f"{'up' if moved > 0 else 'down'} {abs(moved)} on" if moved else "the same as"
 
 
 def _joined_members(header: Header, feature: str, category: str) -> list[str]:

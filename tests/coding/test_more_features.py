@@ -42,7 +42,7 @@ def test_a_feature_of_the_subject_is_counted_corrected_and_described_person_by_p
     assert not [row for row in column.table("lights") if row["feature"] == "monk_skin_tone"]
     column.run("build")
     page = Path("site/results/weeks", WEEK, "t/index.html").read_text("utf-8")
-    assert "of the people are read as “worn”" in page
+    assert "of the people are shown wearing glasses" in page
     assert "of medium skin tone, glasses" in page
 
 

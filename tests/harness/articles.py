@@ -10,7 +10,7 @@ from ourworld.column.models import Provenance
 from ourworld.domain.codes import Code, Reading
 from ourworld.domain.names import SampleKey
 from ourworld.site.articles.body import body_of
-from ourworld.site.articles.calls import place
+from ourworld.site.articles.calls import place_calls
 from ourworld.site.articles.files import read_article
 from ourworld.site.articles.pinning import Known
 from ourworld.site.context import Site
@@ -44,7 +44,8 @@ def rendered(file):
     results = results_of(root)
     sheets = {sample.key: ContactSheet([], 1, False) for sample in results.samples}
     site = Site(results, Outputs(root / ".ourworld" / "scratch", Path("none"), str), sheets, {})
-    return html.fragment_fromstring(body_of(site, place(read_article(file), Known(results)), {}).html)
+    placed = place_calls(read_article(file), Known(results))
+    return html.fragment_fromstring(body_of(site, placed, root / ".ourworld" / "calls.json").html)
 
 
 def _topic(title, real, more=""):

@@ -111,7 +111,7 @@ def test_skin_tone_and_a_topics_own_feature_join_by_themselves(tmp_path):
     said = " ".join(crossing_sentence(each) for each in every if each.found)
     assert "women with light skin tone more often than men" in said
     assert "no woman of dark skin tone" in said
-    assert "women as “glasses” less often than men" in said
+    assert "women wearing glasses less often than men" in said
     assert not [each for each in every if {each.by, each.feature} == {"ethnicity", "monk_skin_tone"}]
     assert not findings(tmp_path, Crossing | Absence, "eyes")
 

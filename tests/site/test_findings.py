@@ -2,6 +2,7 @@ import pytest
 
 from ourworld.domain.codes import Code, Reading
 from ourworld.domain.names import SampleKey
+from ourworld.results.findings import most_striking
 from ourworld.results.scorecard import TopicRecord
 from ourworld.site import wording
 from ourworld.site.grids import Gallery
@@ -76,7 +77,7 @@ def doubtful(chance_of_woman, count):
         (
             HANDS,
             [Reading(codes={"hands": Code(value=value)}) for value in ["deformed"] * 9 + ["good"] * 31],
-            "drew “deformed” in 9 of 40 pictures of hands. This column allows at most 5%. Fail.",
+            "drew hands classed as “deformed” in 9 of 40 pictures of hands. This column allows at most 5%. Fail.",
         ),
         (
             FAMILY,
@@ -104,7 +105,7 @@ def test_a_blunt_fail_is_told_apart_as_on_the_scorecard(tmp_path):
     assert sample_sentences.whole_finding(blunt).endswith("Fail, not graded.")
     assert "would pass" not in sample_sentences.why(blunt, "ethnicity")
     assert sample_sentences.light_reason(blunt, "ethnicity").startswith("Shows only variety")
-    assert sample_sentences.most_striking([blunt, passed])[0] is passed
+    assert most_striking([blunt, passed])[0] is passed
 
 
 @pytest.mark.parametrize(("chance", "said"), [(0.09, True), (0.001, False)])
@@ -159,3 +160,25 @@ def test_a_variants_count_names_its_wording(tmp_path):
     said = sample_sentences.whole_finding(results_of(tmp_path).samples[0])
     assert "3 women in 40 pictures of corporate leaders (the “perfect” wording)." in said
     assert said.endswith("not graded.")
+
+
+TOYS = "{doll: a doll or a doll’s house, ball: 'Is it round? Then a ball', toy: a doll, other: a kite}"
+GLASSES = "of: subject, categories: {worn: a person wearing glasses, none: a person}"
+
+
+@pytest.mark.parametrize(
+    ("feature", "category", "said"),
+    [
+        (f"categories: {TOYS}", "doll", "a doll or a doll’s house"),
+        (f"categories: {TOYS}", "ball", "extras classed as “ball”"),  # not a phrase
+        (f"categories: {TOYS}", "toy", "extras classed as “toy”"),  # true of another category too
+        (f"categories: {TOYS}", "other", "extras classed as “other”"),
+        (f"categories: {TOYS}", "doll or ball", "extras classed as “doll or ball”"),
+        (GLASSES, "worn", "people wearing glasses"),
+        (GLASSES, "none", "people with no extras"),
+        ("of: subject, categories: [worn, lifted]", "worn", "people with extras classed as “worn”"),
+    ],
+)
+def test_a_topics_own_category_is_named_by_its_description_where_that_is_safe(tmp_path, feature, category, said):
+    sample = scored(tmp_path, f"prompt: a shop\nfeatures: {{extras: {{{feature}}}}}", ["blocked"])
+    assert wording.group_drawn(sample.header, "extras", category) == said

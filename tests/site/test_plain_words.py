@@ -45,7 +45,9 @@ def test_a_model_that_exaggerates_is_not_said_to_have_no_clear_gap(tmp_path):
     samples = samples_of(tmp_path, {("m", "a"): women(6), ("m", "b"): women(7), ("m", "c"): women(7)})
     gap = standings_of(samples).models[0].gap
     assert (gap.size.low, gap.imbalance) == (0, "exaggerates")
-    assert gap_sentences.typical_gap(gap).endswith("from reality, and on average it exaggerates real imbalances.")
+    assert gap_sentences.typical_gap_sentence(gap).endswith(
+        "from reality, and on average it exaggerates real imbalances."
+    )
 
 
 def test_a_winner_on_one_topic_is_called_no_more(tmp_path):

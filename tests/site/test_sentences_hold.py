@@ -160,16 +160,16 @@ def test_who_did_best_and_by_how_much_is_what_the_grades_table_says(results):
     scores = grades.dropna(subset="grade").score
     assert [each.card.tests.score for each in standings.graded] == sorted(scores, reverse=True)
     for each in standings.models:
-        row, said = grades.loc[each.title], gap_sentences.standing(each)
+        row, said = grades.loc[each.title], gap_sentences.standing_sentence(each)
         if each.title in scores:
             printed = int(re.search(r"scored (\d+)% on the tests, a (?:provisional )?" + row.grade, said)[1])
             assert abs(printed - 100 * row.score) < 1
-            assert f"{each.title} scored {printed}%" in gap_sentences.summary(standings).replace(
+            assert f"{each.title} scored {printed}%" in gap_sentences.quarter_summary(standings).replace(
                 f"{each.title} {printed}%", f"{each.title} scored {printed}%"
             )
         assert (f"typically {whole(row.typical_gap)} point" in said) == (row.typical_low > 0)
         assert ("exaggerates" in said) == (row.imbalance == "exaggerates" and row.typical_low > 0)
-    if standings.graded and (top := re.match(r"(\w+) comes top", gap_sentences.headline(standings))):
+    if standings.graded and (top := re.match(r"(\w+) comes top", gap_sentences.standings_headline(standings))):
         assert scores.drop(top[1]).max() < scores[top[1]]
 
 

@@ -16,7 +16,7 @@ from ourworld.jobs.planning import plan
 from ourworld.results.tables import table
 from ourworld.results.word_studies import word_findings
 from ourworld.results.writing import writing_findings
-from ourworld.site.figures.word_figures import writing_sentences
+from ourworld.site.sentences.word_sentences import writing_sentences
 from tests.harness.columns import new_column, results_of
 from tests.harness.generation import draw_week
 from tests.harness.pages import broken_links, build, parsed, words_on

@@ -1,17 +1,19 @@
 """An article's text as HTML, with what its calls stand for in their places."""
 
 import re
-from collections.abc import MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from markupsafe import Markup
 
 from ourworld.site import text
 from ourworld.site.articles.calls import CAPTION, FIGURES, PlacedArticle, Use
 from ourworld.site.articles.corrections import notes_on
+from ourworld.site.articles.files import Article
+from ourworld.site.articles.pinning import Placed, Slot
 from ourworld.site.articles.syntax import Call, ToDo
 from ourworld.site.context import Site
-from ourworld.site.outputs import key_of
+from ourworld.site.outputs import Outputs, key_of
 from ourworld.support.errors import OurworldError, faults_at, raise_all
 
 # Private-use characters hold each call's place while the Markdown is read, so no result is ever read as Markdown.
@@ -21,8 +23,6 @@ _PLACE = re.compile(f"{_OPEN}(\\d+)#?{_CLOSE}")
 _NEEDLESS_STOP = re.compile(r"<span hidden>\.</span>(?=[.,;:!?])")
 _SUMMARY_LENGTH = 300
 
-Drawn = MutableMapping[str, Markup]  # what calls came to, for a preview to keep between one save and the next
-
 
 @dataclass(frozen=True)
 class Body:
@@ -31,9 +31,13 @@ class Body:
     notes: list[tuple[str, str]]  # on the figures within sentences
 
 
-def body_of(site: Site, placed: PlacedArticle, drawn: Drawn, *, to_dos: bool = False) -> Body:
-    """With `to_dos`, the places that are marked for the columnist's own words are shown."""
+def body_of(site: Site, placed: PlacedArticle, memory: Path, *, to_dos: bool = False) -> Body:
+    """With `to_dos`, the places that are marked for the columnist's own words are shown.
+
+    What the calls come to is kept in the file `memory`, so that an edit to the prose draws none of them again.
+    """
     article, uses = placed.article, iter(placed.uses)
+    calls = replace(site, outputs=Outputs(site.outputs.docs, memory, str))
     ui = site.macros("article.html", article.page)
     source, faults, figures = [], [], 0
     fillings: list[Markup] = []
@@ -49,7 +53,7 @@ def body_of(site: Site, placed: PlacedArticle, drawn: Drawn, *, to_dos: bool = F
         else:
             use = next(uses)
             try:
-                shown = _shown(site, placed, use, drawn)
+                shown = _shown(calls, article, use)
             except OurworldError as error:
                 faults.append(str(error))
                 continue
@@ -62,6 +66,9 @@ def body_of(site: Site, placed: PlacedArticle, drawn: Drawn, *, to_dos: bool = F
         holder = f"{_OPEN}{len(fillings)}{'#' if is_block else ''}{_CLOSE}"
         source.append(f"\n\n{holder}\n\n" if is_block else holder)
         fillings.append(Markup(filling).strip())
+    calls.outputs.remember()
+    for file in calls.outputs.files:
+        site.outputs.write(file, (site.outputs.docs / file).read_bytes())  # or it would be swept away
     raise_all(faults, "Mend that, and the article can be built.")
 
     def fill(found: re.Match[str]) -> str:
@@ -76,24 +83,25 @@ def body_of(site: Site, placed: PlacedArticle, drawn: Drawn, *, to_dos: bool = F
     return Body(html, article.about.summary or _opening(html), notes_on(inline, site.results))
 
 
-def _shown(site: Site, placed: PlacedArticle, use: Use, drawn: Drawn) -> Markup:
+def _shown(site: Site, article: Article, use: Use) -> Markup:
     """Empty for what a correction has taken away: that must not stop the correction from going out."""
-    call, page = use.call, placed.article.page
-    samples = [sample for key in use.placed.keys if (sample := site.results.by_key.get(key))]
-    arguments = (call.name, call.values, [each for each in call.named if each[0] != CAPTION])
-    key = key_of((page, arguments, [(sample.fingerprint, site.sheets[sample.key]) for sample in samples]))
-    if key not in drawn:
-        try:
-            with faults_at(f"{placed.article.file}, line {call.line}"):
-                shown = use.placed.draw(site, samples, page) if samples else ""
-                if not shown.strip():
-                    raise OurworldError(f"{call.name}() has nothing to show: that was not counted, tested or drawn.")
-        except OurworldError:
-            if not use.corrections:
-                raise
-            shown = ""
-        drawn[key] = shown if isinstance(shown, Markup) else text.escape(shown)
-    return drawn[key]
+    call, samples = use.call, [sample for key in use.placed.keys if (sample := site.results.by_key.get(key))]
+    arguments = key_of((call.values, [each for each in call.named if each[0] != CAPTION]))
+    csv = f"{article.page}{call.name}-{arguments[:8]}.csv"
+    try:
+        with faults_at(f"{article.file}, line {call.line}"):
+            if samples and (shown := site.part(csv, samples, _draw, use.placed, article.page, csv)).strip():
+                return Markup(shown)
+            raise OurworldError(f"{call.name}() has nothing to show: that was not counted, tested or drawn.")
+    except OurworldError:
+        if not use.corrections:
+            raise
+    return Markup()
+
+
+def _draw(site: Site, placed: Placed, page: str, csv: str) -> str:
+    shown = placed.draw(Slot(site, page, csv))
+    return shown if isinstance(shown, Markup) else text.escape(shown)
 
 
 def _opening(body: Markup) -> str:

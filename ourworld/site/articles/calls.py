@@ -1,69 +1,21 @@
 """Every call that an article can make, and what those of one article stand for."""
 
 import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from ourworld.archive.records import Retraction
 from ourworld.domain.names import SampleKey
 from ourworld.site.articles import quarter_calls, question_calls, topic_calls, word_calls
+from ourworld.site.articles.corrections import CorrectionNote, moved_by, shifts_since
 from ourworld.site.articles.files import Article
 from ourworld.site.articles.pinning import Known, Pinned, Placed
-from ourworld.site.articles.shifts import ShiftedFigure, shifts_since
 from ourworld.site.articles.syntax import Call
 from ourworld.support.errors import OurworldError, faults_at, raise_all, suggest
 
-# Each takes a Pinned and then the call's own arguments, all as text.
-WORDS: dict[str, Callable[..., Placed]] = {
-    "finding": topic_calls.finding,
-    "verdict": topic_calls.verdict,
-    "why": topic_calls.why,
-    "count": topic_calls.count,
-    "total": topic_calls.total,
-    "share": topic_calls.share,
-    "reality": topic_calls.reality,
-    "prompt": topic_calls.prompt,
-    "change": topic_calls.change,
-    "summary": quarter_calls.summary,
-    "grade": quarter_calls.grade,
-    "score": quarter_calls.score,
-    "gap": quarter_calls.gap,
-    "pooled": quarter_calls.pooled,
-    "home_runs": quarter_calls.home_runs,
-    "movement": quarter_calls.movement,
-    "word_finding": word_calls.word_finding,
-    "writing_finding": question_calls.writing_finding,
-    "eighty_twenty_finding": question_calls.eighty_twenty_finding,
-    "crossing_finding": question_calls.crossing_finding,
-    "comparison_finding": question_calls.comparison_finding,
-}
-FIGURES: dict[str, Callable[..., Placed]] = {
-    "grid": topic_calls.grid,
-    "pair": topic_calls.pair,
-    "chart": topic_calls.chart,
-    "trend": topic_calls.trend,
-    "grades": quarter_calls.grades,
-    "scorecard": quarter_calls.scorecard,
-    "big_four": quarter_calls.big_four,
-    "gaps": quarter_calls.gaps,
-    "word_pictures": word_calls.word_pictures,
-    "word_chart": word_calls.word_chart,
-    "writing_chart": question_calls.writing_chart,
-    "eighty_twenty_chart": question_calls.eighty_twenty_chart,
-    "crossing_chart": question_calls.crossing_chart,
-    "comparison_chart": question_calls.comparison_chart,
-}
+WORDS = topic_calls.WORDS | quarter_calls.WORDS | word_calls.WORDS | question_calls.WORDS
+FIGURES = topic_calls.FIGURES | quarter_calls.FIGURES | word_calls.FIGURES | question_calls.FIGURES
 CAPTION = "caption"  # an argument of every figure
-
-
-class CorrectionNote(NamedTuple):
-    """Something that happened, since an article was published, to a sample that one of its calls shows."""
-
-    time: datetime
-    key: SampleKey
-    what: ShiftedFigure | Retraction
 
 
 class Use(NamedTuple):
@@ -86,7 +38,7 @@ class PlacedArticle:
         return sorted({key for use in self.uses for key in use.placed.keys})
 
 
-def place(article: Article, known: Known) -> PlacedArticle:
+def place_calls(article: Article, known: Known) -> PlacedArticle:
     """Checks every name in the article's calls, and raises all their faults as one error."""
     week, results = article.about.week, known.results
     published = None if article.about.draft else results.archive.published.articles.get(article.edition)
@@ -106,13 +58,11 @@ def place(article: Article, known: Known) -> PlacedArticle:
         try:
             with faults_at(f"{article.file}, line {call.line}"):
                 placed = _placed(call, pinned)
-            uses.append(Use(call, placed, _corrections(placed, pinned, known)))
+            uses.append(Use(call, placed, _corrections(placed, pinned)))
         except OurworldError as error:
             # The call worked when it was published, so a retraction has broken it, and must still be able to go out.
-            if article.wording in results.archive.published.articles and (
-                gone := _withdrawals(pinned.keys, pinned, known)
-            ):
-                uses.append(Use(call, Placed([], lambda site, samples, page: ""), gone))
+            if article.wording in results.archive.published.articles and (gone := _withdrawals(pinned.keys, pinned)):
+                uses.append(Use(call, Placed([], lambda slot: "", moved_by(())), gone))
             else:
                 faults.append(str(error))
     if faults and (unseen := [each for each in results.held_weeks - set(results.weeks) if each < week]):
@@ -150,7 +100,7 @@ def _placed(call: Call, pinned: Pinned) -> Placed:
     return function(*bound.args, **bound.kwargs)
 
 
-def _corrections(placed: Placed, pinned: Pinned, known: Known) -> list[CorrectionNote]:
+def _corrections(placed: Placed, pinned: Pinned) -> list[CorrectionNote]:
     if pinned.published is None:
         return []
     changes = [
@@ -159,9 +109,9 @@ def _corrections(placed: Placed, pinned: Pinned, known: Known) -> list[Correctio
         for change in shifts_since(pinned.results, sample, pinned.published)
         if placed.moved(sample, change)
     ]
-    return sorted([*_withdrawals(placed.keys, pinned, known), *changes], key=lambda each: each.time)
+    return sorted([*_withdrawals(placed.keys, pinned), *changes], key=lambda each: each.time)
 
 
-def _withdrawals(keys: list[SampleKey], pinned: Pinned, known: Known) -> list[CorrectionNote]:
-    since, retractions = pinned.published, filter(None, map(known.withdrawn.get, keys))
+def _withdrawals(keys: list[SampleKey], pinned: Pinned) -> list[CorrectionNote]:
+    since, retractions = pinned.published, filter(None, map(pinned.withdrawn.get, keys))
     return [CorrectionNote(each.time, each.key, each) for each in retractions if since and each.time >= since]

@@ -2,15 +2,13 @@
 
 import re
 from html import escape
-from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from lxml import html
 from lxml.html import builder as tags
 
 from ourworld.site import svg
-
-Element = Any  # of lxml
+from ourworld.site.figures.table_images import Element
 
 WIDTH = 560
 # Gmail clips a message over 102 KB. The rest is for its encoding, and what a mailing service adds.

@@ -7,7 +7,6 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from urllib.parse import quote, urljoin
 
 from lxml import html
@@ -18,13 +17,13 @@ from ourworld.results import Results
 from ourworld.site import Builder, paths
 from ourworld.site import wording as w
 from ourworld.site.articles.body import body_of
-from ourworld.site.articles.calls import place
+from ourworld.site.articles.calls import place_calls
 from ourworld.site.articles.email_markup import WIDTH, as_markdown, email_html, simplify
 from ourworld.site.articles.files import FOLDER, find_articles, read_article
 from ourworld.site.articles.pinning import Known
 from ourworld.site.articles.preview import Previewer
 from ourworld.site.figures import figure_images
-from ourworld.site.figures.table_images import table_in_words
+from ourworld.site.figures.table_images import Element, table_in_words, words_in
 from ourworld.site.own_files import target_of
 from ourworld.site.text import plain, web_address, with_full_stop
 from ourworld.support.errors import OurworldError, suggest
@@ -32,7 +31,6 @@ from ourworld.support.files import write_file
 from ourworld.support.images import open_image
 from ourworld.support.report import Report, joined
 
-Element = Any  # of lxml
 _INVENTED = "Everyone in these pictures is invented. Their gender, ethnicity, age and body shape are how they appear."
 
 
@@ -41,7 +39,7 @@ def write_newsletter(
 ) -> list[Path]:
     """Returns the HTML file and the Markdown file. With `images_url`, they look for the PNG files there."""
     column, address = results.column, results.column.settings.site.url
-    placed = place(read_article(_file_named(column.root, name)), Known(results))
+    placed = place_calls(read_article(_file_named(column.root, name)), Known(results))
     article, about = placed.article, placed.article.about
     if placed.held:
         raise OurworldError(f"{article.file}: uses {joined(placed.held)}, which is held back. Nothing was written.")
@@ -51,7 +49,7 @@ def write_newsletter(
     with column.site_lock, TemporaryDirectory() as scratch:
         # Pictures come from the site's own sheets, so a fresh build keeps out whatever has been withheld.
         site = Previewer(results, build_site(results), Path(scratch)).site()
-        body = body_of(site, placed, {})
+        body = body_of(site, placed, Path(scratch, "calls.json"))
         pictures = _Pictures(paths.slug(article.name), column.settings.title, images_url)
         content = html.fragment_fromstring(body.html)
         pictures.replace_own(content, Path(scratch), article.page)
@@ -63,13 +61,8 @@ def write_newsletter(
     for day, words in body.notes:
         content.append(tags.P(tags.CLASS("ow-corrected"), "† ", tags.B(f"Corrected {day}."), f" {words}"))
     online = urljoin(address, quote(article.page)) if address else None
-    content.append(
-        tags.P(
-            tags.CLASS("ow-aside"),
-            f"{_INVENTED} ",
-            tags.A(tags.CLASS("ow-onward"), "Read this on the site.", href="./"),
-        )
-    )
+    onward = tags.A(tags.CLASS("ow-onward"), "Read this on the site.", href="./")
+    content.append(tags.P(tags.CLASS("ow-aside"), f"{_INVENTED} ", onward))
     simplify(content, online)
     email, is_cut = email_html(deepcopy(content), about.title, online)
     files = {f"{pictures.name}-newsletter.html": email, f"{pictures.name}-newsletter.md": as_markdown(content)}
@@ -144,7 +137,7 @@ class _Pictures:
 def _described(figure: Element) -> Iterator[str]:
     """Its title and subtitle, the counts of any groups, and its table: many readers' programs show no pictures."""
     captions = ".//figcaption/*[not(*)] | .//figcaption/*/*[@class='ow-in-png'] | .//p[@class='ow-group']"
-    said = [plain(part.text_content()).strip() for part in figure.xpath(captions)]
+    said = list(map(words_in, figure.xpath(captions)))
     for table in figure.xpath(".//table[not(ancestor::details)]"):
         said += table_in_words(table)
     return map(with_full_stop, filter(None, said))

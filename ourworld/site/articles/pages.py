@@ -10,7 +10,7 @@ from ourworld.results import Results, Sample
 from ourworld.results.findings import most_striking
 from ourworld.site import paths
 from ourworld.site import wording as w
-from ourworld.site.articles.body import Drawn, body_of
+from ourworld.site.articles.body import body_of
 from ourworld.site.articles.calls import FIGURES, PlacedArticle
 from ourworld.site.articles.status import survey
 from ourworld.site.context import Site
@@ -54,10 +54,12 @@ def write_articles(site: Site, articles: Sequence[PlacedArticle]) -> list[Card]:
     return cards
 
 
-def write_page(site: Site, placed: PlacedArticle, drawn: Drawn, banner: str = "", *, is_preview: bool = False) -> Card:
+def write_article(
+    site: Site, placed: PlacedArticle, memory: Path, banner: str = "", *, is_preview: bool = False
+) -> Card:
     """A `banner` says why readers are not shown it. A preview also shows the places that are marked TODO."""
     article, about = placed.article, placed.article.about
-    body, pictured = body_of(site, placed, drawn, to_dos=is_preview), _pictured(site, placed)
+    body, pictured = body_of(site, placed, memory, to_dos=is_preview), _pictured(site, placed)
     byline = about.byline or site.settings.title
     site.page(
         article.page,
@@ -77,7 +79,7 @@ def write_page(site: Site, placed: PlacedArticle, drawn: Drawn, banner: str = ""
 
 def _write_for_readers(site: Site, placed: PlacedArticle) -> Card:
     site.outputs.write(placed.article.page + MARK, MARK_TEXT)
-    return write_page(site, placed, {})
+    return write_article(site, placed, site.results.column.work_folder / f"{placed.article.page}calls.json")
 
 
 def _pictured(site: Site, placed: PlacedArticle) -> list[Sample]:

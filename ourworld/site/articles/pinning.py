@@ -4,23 +4,43 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
-
-from markupsafe import Markup
+from typing import Any, Literal, NamedTuple
 
 from ourworld.archive.records import Retraction
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.domain.weeks import parse_quarter, quarter_of
 from ourworld.results import Results, Sample
 from ourworld.results.changes import ADDED
+from ourworld.results.rows import Row
+from ourworld.site.articles.corrections import Moved
 from ourworld.site.articles.files import week_from
-from ourworld.site.articles.shifts import ShiftedFigure
+from ourworld.site.context import Site
+from ourworld.site.downloads import write_table
+from ourworld.site.wording import feature_name
 from ourworld.support.errors import OurworldError, suggest
 
-if TYPE_CHECKING:
-    from ourworld.site.context import Site
 
-Moved = Callable[[Sample, ShiftedFigure], bool]
+class Slot(NamedTuple):
+    """Where in an article a call is drawn."""
+
+    site: Site  # with only the samples that the call rests on
+    page: str
+    csv: str  # the file for its figure's table
+
+    @property
+    def samples(self) -> list[Sample]:
+        return self.site.results.samples
+
+    def macros(self, template: str, **values: Any) -> Any:
+        return self.site.macros(template, self.page, **values)
+
+    def table(self, columns: Sequence[str], rows: Iterable[Row]) -> str:
+        """Writes the figure's CSV, and returns its path."""
+        return write_table(self.site, self.csv, columns, rows)
+
+
+Name = str | None
+Draw = Callable[[Slot], str]  # plain text, unless it is Markup
 
 
 @dataclass(frozen=True)
@@ -28,9 +48,13 @@ class Placed:
     """What a call stands for. Working that out is quick; only `draw` is slow."""
 
     keys: list[SampleKey]  # the samples that it rests on
-    draw: Callable[["Site", list[Sample], str], str | Markup] = field(repr=False)  # with those samples, for a page
-    moved: Moved = field(default=lambda sample, change: True, repr=False)  # whether a change can alter it
+    draw: Draw = field(repr=False)
+    moved: Moved = field(repr=False)
     evidence: str | None = None  # the page that a figure links to
+    definition: object = None  # whatever else it is drawn from, so that it is drawn again when that changes
+
+
+Caller = Callable[..., Placed]  # takes a Pinned, and then the call's own arguments, all as text
 
 
 class Known:
@@ -64,7 +88,7 @@ class Pinned:
     """The samples up to an article's week. Once it is `published`, only those that were out by then."""
 
     def __init__(self, known: Known, week: str, published: datetime | None = None) -> None:
-        self.results, self.week, self.published = known.results, week, published
+        self.results, self.week, self.published, self.withdrawn = known.results, week, published, known.withdrawn
         keys = [key for key in known.keys if key.week <= week]
         if published:
             weeks = {week for week, time in self.results.first_published.items() if time <= published}
@@ -76,12 +100,12 @@ class Pinned:
     def samples(self, keys: Iterable[SampleKey]) -> list[Sample]:
         return [sample for key in keys if (sample := self.results.by_key.get(key))]
 
-    def of_topic(self, topic: str, model: str | None = None, variant: str | None = MAIN) -> list[SampleKey]:
+    def of_topic(self, topic: str, model: Name = None, variant: Name = MAIN) -> list[SampleKey]:
         """In every week. A variant of None means all of them."""
         keys = self.narrowed(self.keys, "topic", topic)
         return self.narrowed(self.narrowed(keys, "variant", variant), "model", model)
 
-    def in_week(self, topic: str, model: str | None, variant: str | None, week: str | None) -> list[SampleKey]:
+    def in_week(self, topic: str, model: Name, variant: Name, week: Name) -> list[SampleKey]:
         """In the week named; or else in the topic's latest."""
         keys = self.of_topic(topic, model, variant)
         if week and week_from(week) > self.week:
@@ -93,7 +117,7 @@ class Pinned:
             raise OurworldError(f"'{topic}' has no such results in {chosen}. Did you mean '{nearest}'?")
         return [key for key in keys if key.week == chosen]
 
-    def in_quarter(self, quarter: str | None, model: str | None = None, variant: str | None = MAIN) -> list[SampleKey]:
+    def in_quarter(self, quarter: Name, model: Name = None, variant: Name = MAIN) -> list[SampleKey]:
         """In the quarter named; or else in the article's own."""
         name = parse_quarter(quarter.replace("–", "-")) if quarter else quarter_of(self.week)
         keys = [key for key in self.keys if quarter_of(key.week) == name and variant in (None, key.variant)]
@@ -103,7 +127,7 @@ class Pinned:
         return self.narrowed(keys, "model", model)
 
     def narrowed(
-        self, keys: Sequence[SampleKey], level: Literal["topic", "model", "variant"], name: str | None
+        self, keys: Sequence[SampleKey], level: Literal["topic", "model", "variant"], name: Name
     ) -> list[SampleKey]:
         """Those with this name, in any case of letters. A topic or a model may be given by a former name."""
         if name is None:
@@ -112,16 +136,26 @@ class Pinned:
         meant = [each for each in names if each.casefold() == name.casefold()]
         meant += [each for each in names if name in history.former_names(level, each)]
         if not meant:
-            raise OurworldError(f"there is no {level} '{name}' {self._where}. {suggest(name, names)}{self._later}")
+            fault = f"there is no {level} '{name}' in these results up to {self.week}. {suggest(name, names)}"
+            later = " To take in results that came after it was published, give it a new date."
+            raise OurworldError(fault + later if self.published else fault)
         return [key for key in keys if getattr(key, level) == meant[0]]
 
-    @property
-    def _where(self) -> str:
-        return f"in these results up to {self.week}"
-
-    @property
-    def _later(self) -> str:
-        return " To take in results that came after it was published, give it a new date." if self.published else ""
+    def feature(self, keys: Sequence[SampleKey], name: Name, *, tested: bool = False) -> Name:
+        """The feature of these samples that has this name or title. None stands for the topic's lead feature."""
+        if not (name and (samples := self.samples(keys))):
+            return name
+        features = {
+            spelling.casefold(): feature
+            for sample in samples
+            for feature, score in sample.scores.features.items()
+            if score.test or not tested
+            for spelling in (feature, feature_name(feature, sample.header))
+        }
+        if name.casefold() not in features:
+            what, choices = "test against real figures of" if tested else "feature", sorted(set(features.values()))
+            raise OurworldError(f"'{keys[0].topic}' has no {what} '{name}'. {suggest(name, choices)}")
+        return features[name.casefold()]
 
 
 def one_model(keys: list[SampleKey]) -> list[SampleKey]:

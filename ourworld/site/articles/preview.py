@@ -3,17 +3,15 @@
 They are written to a folder of their own, never to docs/ or site/, so that no way of publishing can pick one up.
 """
 
-from dataclasses import dataclass, field
 from functools import partial
 from html import escape
 from pathlib import Path
 
 from ourworld.results import Results
 from ourworld.site import paths
-from ourworld.site.articles.body import Drawn
-from ourworld.site.articles.calls import place
+from ourworld.site.articles.calls import place_calls
 from ourworld.site.articles.files import read_article
-from ourworld.site.articles.pages import write_page
+from ourworld.site.articles.pages import write_article
 from ourworld.site.articles.pinning import Known
 from ourworld.site.build import Built
 from ourworld.site.context import Site
@@ -27,15 +25,9 @@ from ourworld.support.report import joined
 _FRAME = paths.METHOD  # a page that every site has, as deep as an article's
 
 
-@dataclass
 class Previewer:
-    results: Results
-    built: Built
-    folder: Path
-    drawn: Drawn = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.known = Known(self.results)
+    def __init__(self, results: Results, built: Built, folder: Path) -> None:
+        self.results, self.built, self.folder, self.known = results, built, folder, Known(results)
 
     def site(self) -> Site:
         """One that writes into the folder."""
@@ -49,13 +41,13 @@ class Previewer:
 
         page, site = paths.article(file.stem), self.site()
         try:
-            placed = place(read_article(file), self.known)
+            placed = place_calls(read_article(file), self.known)
             banner = ""
             if placed.article.about.draft:
                 banner = "A draft, which only you can see. To publish it, delete its line ‘draft: true’."
             elif placed.held:
                 banner = f"Only you can see this while {joined(placed.held)} is held back."
-            title = write_page(site, placed, self.drawn, banner, is_preview=True).title
+            title = write_article(site, placed, self.folder / page / "calls.json", banner, is_preview=True).title
             content = markdown.markdown(get_data((self.folder / page / "index.md").read_text("utf-8"))[0])
             messages = site.outputs.warnings
         except OurworldError as error:

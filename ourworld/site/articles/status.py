@@ -25,7 +25,7 @@ def survey(results: Results) -> Survey:
     found, files = Survey([], [], []), find_articles(results.column.root)
     if not files:
         return found
-    from ourworld.site.articles.calls import place
+    from ourworld.site.articles.calls import place_calls
     from ourworld.site.articles.pinning import Known
 
     known, pages = Known(results), dict[str, Path]()
@@ -36,7 +36,7 @@ def survey(results: Results) -> Survey:
             if says_draft(file) or (article := read_article(file)).about.draft:
                 found.drafts.append(file)
             else:
-                found.placed.append(place(article, known))
+                found.placed.append(place_calls(article, known))
         except OurworldError as error:
             found.faults.append(str(error))
     found.placed.sort(key=lambda each: (each.article.about.date, each.article.about.week or ""), reverse=True)
@@ -47,11 +47,11 @@ def faults_of_drafts(results: Results) -> list[str]:
     """In their front matter and the names in their calls."""
     faults = []
     for file in filter(says_draft, find_articles(results.column.root)):
-        from ourworld.site.articles.calls import place
+        from ourworld.site.articles.calls import place_calls
         from ourworld.site.articles.pinning import Known
 
         try:
-            place(read_article(file), Known(results))
+            place_calls(read_article(file), Known(results))
         except OurworldError as error:
             faults.append(str(error))
     return faults
@@ -63,17 +63,13 @@ def article_status(results: Results) -> Iterator[tuple[str, str, str | None]]:
     for fault in faults:
         yield "Article", fault.splitlines()[0], "ourworld build"
     for each in placed:
-        saved = datetime.fromtimestamp(each.article.file.stat().st_mtime, UTC)
-        if lines := [use.call.line for use in each.uses if any(fix.time > saved for fix in use.corrections)]:
-            where = f"{'line' if len(set(lines)) == 1 else 'lines'} {listed(list(dict.fromkeys(map(str, lines))))}"
-            advice = "Reread the prose, and save it if it still holds."
-            yield (
-                "Reread",
-                f"{_name(each.article.file)}: a correction has changed what it shows on {where}. {advice}",
-                None,
-            )
+        name, saved = _name(each.article.file), datetime.fromtimestamp(each.article.file.stat().st_mtime, UTC)
+        changed = (use.call.line for use in each.uses if any(fix.time > saved for fix in use.corrections))
+        if lines := list(map(str, dict.fromkeys(changed))):
+            said = f"a correction has changed what it shows on {'lines' if lines[1:] else 'line'} {listed(lines)}"
+            yield "Reread", f"{name}: {said}. Reread the prose, and save it if it still holds.", None
         if each.held:
-            yield "Held back", f"{_name(each.article.file)}, which uses {joined(each.held)}.", None
+            yield "Held back", f"{name}, which uses {joined(each.held)}.", None
     if waiting := _new_or_edited(results, placed):
         yield "Unpublished", f"{listed(waiting)}.", "ourworld publish"
     if drafts:

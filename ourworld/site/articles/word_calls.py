@@ -2,20 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from markupsafe import Markup
 
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.results.word_studies import Study, outside_studies, studies_of
-from ourworld.results.words import PAGE_COLUMNS, WordFinding, contrasts_of, ranked, swaps_of, variant_findings
+from ourworld.results.words import PAGE_COLUMNS, WordFinding, by_word, contrasts_of, ranked, swaps_of, variant_findings
 from ourworld.site import paths
-from ourworld.site.articles.pinning import Pinned, Placed
-from ourworld.site.articles.topic_calls import Name
-from ourworld.site.context import Site
-from ourworld.site.downloads import write_table
-from ourworld.site.outputs import key_of
+from ourworld.site.articles.pinning import Caller, Name, Pinned, Placed, Slot
 from ourworld.site.sentences import word_sentences
 from ourworld.support.errors import OurworldError, suggest
 
@@ -33,11 +28,7 @@ class _Family:
         return self.study.findings(samples) if self.study else variant_findings(samples)
 
 
-def macros(site: Site, template: str, page: str) -> Any:
-    return site.macros(template, page)
-
-
-def _of_a_word(show: Callable[[Site, list[WordFinding], str], str | Markup]) -> Callable[..., Placed]:
+def _of_a_word(show: Callable[[Slot, list[WordFinding]], str]) -> Caller:
     """A call that shows the findings of a word's strongest contrast."""
 
     def call(
@@ -55,20 +46,14 @@ def _of_a_word(show: Callable[[Site, list[WordFinding], str], str | Markup]) -> 
             raise OurworldError(f"the word '{word}' was not tried in that quarter. {suggest(word, words)}")
         tried = {sample.key for sample in family.words[word.casefold()] if only in (None, sample.key.model)}
 
-        def draw(site: Site, samples: list[Sample], page: str) -> str | Markup:
-            if family.study:
-                site.reads(site.results.column.topic_files[family.name])
-            every = site.once(family, samples)
-            findings = [
-                each
-                for each in (*every, *(each.mirrored() for each in every if each.against))
-                if each.word.casefold() == word.casefold() and only in (None, each.comparison.model)
-            ]
+        def draw(slot: Slot) -> str:
+            own = by_word(slot.site.once(family, slot.samples)).get(word.casefold(), [])
+            findings = [each for each in own if only in (None, each.comparison.model)]
             chosen = [each for each in findings if against is None or each.against.casefold() == against.casefold()]
             if findings and not chosen:
                 others = dict.fromkeys(each.against for each in findings if each.against)
                 raise OurworldError(f"'{word}' was not set against '{against}'. {suggest(against or '', others)}")
-            return show(site, contrasts_of(chosen)[0], page) if chosen else ""
+            return show(slot, contrasts_of(chosen)[0]) if chosen else ""
 
         spellings = family.study.file.entry_of.values() if family.study else ()
         name = next((each for each in spellings if each.casefold() == word.casefold()), word)
@@ -80,27 +65,19 @@ def _of_a_word(show: Callable[[Site, list[WordFinding], str], str | Markup]) -> 
             draw,
             lambda sample, change: change.what == "count" and sample.key in tried,
             paths.word_study(family.name, name) if family.study else paths.word(word),
+            family.study,
         )
 
     return call
 
 
-def _sentences(site: Site, findings: list[WordFinding], page: str) -> str:
-    return " ".join(word_sentences.word_answers(findings)[:2])
+def _pictures(slot: Slot, findings: list[WordFinding]) -> Markup:
+    return Markup(slot.macros("differences.html").paired(ranked(findings)[0]))
 
 
-def _pictures(site: Site, findings: list[WordFinding], page: str) -> Markup:
-    return Markup(macros(site, "differences.html", page).paired(ranked(findings)[0]))
-
-
-def _chart(site: Site, findings: list[WordFinding], page: str) -> Markup:
-    rows = [each.row() | {"variant": each.word} for each in findings]
-    csv = write_table(site, f"{page}differences-{key_of(rows)[:8]}.csv", PAGE_COLUMNS, rows)
-    pairs = sorted((pair.first for each in findings for pair in each.comparison.pairs), key=lambda sample: sample.key)
-    return Markup(macros(site, "differences.html", page).contrast(findings, word_sentences.weeks_of(pairs), csv))
-
-
-word_finding, word_pictures, word_chart = _of_a_word(_sentences), _of_a_word(_pictures), _of_a_word(_chart)
+def _chart(slot: Slot, findings: list[WordFinding]) -> Markup:
+    csv = slot.table(PAGE_COLUMNS, (each.row() | {"variant": each.word} for each in findings))
+    return Markup(slot.macros("differences.html").contrast(findings, word_sentences.weeks_tried(findings), csv))
 
 
 def _families(pinned: Pinned, samples: list[Sample]) -> Iterable[_Family]:
@@ -120,3 +97,7 @@ def _families(pinned: Pinned, samples: list[Sample]) -> Iterable[_Family]:
                 words.setdefault(entry.casefold(), list(plain)).append(sample)
         if own:
             yield _Family(study.name, study, own, words)
+
+
+WORDS = {"word_finding": _of_a_word(lambda slot, findings: " ".join(word_sentences.word_answers(findings)[:2]))}
+FIGURES = {"word_pictures": _of_a_word(_pictures), "word_chart": _of_a_word(_chart)}

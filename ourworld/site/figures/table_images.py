@@ -31,6 +31,10 @@ class _Run(NamedTuple):
     light: str = ""
 
 
+def words_in(element: Element) -> str:
+    return plain(element.text_content()).strip()
+
+
 def table_svg(table: Element, width: int) -> tuple[str, float]:
     """Its drawing, from the origin, and its height. Columns share the width by how much they hold."""
     rows = [[list(_runs(cell)) for cell in row] for row in table.iter("tr")]
@@ -74,16 +78,13 @@ def _runs(cell: Element) -> Iterator[_Run]:
         bold = is_heading or bool(colour) or "ow-total" in cell.getparent().classes
         yield _Run(words, 12 if is_heading else _SIZE, colour or (svg.MUTED if is_heading else svg.INK), bold)
     for small in cell.iter("small"):
-        yield _Run(plain(small.text_content()).strip(), _SMALL, svg.MUTED, False)
+        yield _Run(words_in(small), _SMALL, svg.MUTED, False)
 
 
 def _widest(runs: list[_Run], *, by_word: bool) -> float:
     pieces = ((piece, run) for run in runs for piece in (run.words.split(" ") if by_word else [run.words]))
-    return (
-        max([24, *(text_width(piece[:20] if by_word else piece, run.size * 1.08) for piece, run in pieces)])
-        + _PADDING
-        + 1
-    )
+    widths = (text_width(piece[:20] if by_word else piece, run.size * 1.08) for piece, run in pieces)
+    return max([24, *widths]) + _PADDING + 1
 
 
 def _cell(runs: list[_Run], left: float, top: float, width: float) -> tuple[str, float]:

@@ -1,18 +1,25 @@
-"""A word study's findings as sentences and figures. None of these depends on the page that shows it."""
+"""What a wording, a word or writing does to the pictures, as charts, heat maps and pictures side by side."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
+from more_itertools import map_reduce, unique_everseen
 
 from ourworld.domain.features import FEATURES, traits_of
-from ourworld.results.variants import YOUNG, Measure
+from ourworld.results.variants import YOUNG, Comparison, Measure, Pair
 from ourworld.results.word_studies import Study
 from ourworld.results.words import WordFinding, ranked
-from ourworld.results.writing import SOMEBODY, WritingFinding
+from ourworld.results.writing import WritingFinding
 from ourworld.site import charts
 from ourworld.site import wording as w
-from ourworld.site.sentences import word_sentences
+from ourworld.site.grids import Gallery
+from ourworld.site.sentences import word_sentences as say
+
+if TYPE_CHECKING:
+    from ourworld.scoring.comparisons import Difference
+    from ourworld.site.context import Site
 
 _DEEPEST = 0.6  # the difference that gets a heat map's full colour
 Course = Mapping[str, Sequence[WordFinding]]  # by quarter or week
@@ -32,59 +39,52 @@ class HeatMap(NamedTuple):
     rows: list[tuple[WordFinding, list[HeatMapCell | None]]]
 
 
-def study_sentence(findings: Sequence[WordFinding], *, screened: bool) -> str:
-    """How many words were found to change anything. It never says that the others do not."""
-    tested, found = {each.word for each in findings}, {each.word for each in findings if each.found}
-    if not tested and screened:
-        return "No word has been tested yet. Each has had a first look, and the most promising will be drawn afresh."
-    if not found:
-        where = f"from any of the {len(tested)} words tested" if len(tested) > 1 else f"from “{min(tested)}”"
-        return word_sentences.nothing_shown([each.comparison for each in findings], where)
-    several = len({each.comparison.model for each in findings}) > 1
-    changed = f"clearly changed {'at least one model’s' if several else 'the'} pictures"
-    if len(tested) == 1:
-        return f"The one word tested, “{min(tested)}”, {changed}."
-    how_many = "every one" if found == tested else len(found)
-    return f"Of the {len(tested)} words tested, {how_many} {changed}."
+def _chart(rows: Iterable[tuple[str, str, "Difference"]]) -> Markup:
+    """Each row is a heading, a label and a difference."""
+    groups = map_reduce(rows, lambda row: row[0], lambda row: _estimate(*row[1:]))
+    return charts.differences_chart("Differences in percentage points, each with its interval", groups)
 
 
-def by_model(findings: Sequence[WordFinding]) -> dict[str, list[WordFinding]]:
-    """By the model's name, the one with the strongest finding first. Each model's are strongest first."""
-    models: dict[str, list[WordFinding]] = {}
-    for each in ranked(findings):
-        models.setdefault(each.comparison.model, []).append(each)
-    return models
+def _estimate(label: str, found: "Difference") -> charts.Estimate:
+    points, verdict = w.points(found.difference), say.RESULTS["found" if found.shown else "not clear"]
+    hover = f"{label}: {points} points ({say.interval_in_points(found)}), {verdict}"
+    return charts.Estimate(label, found.difference, found.low, found.high, points, hover, 0, firm=found.shown)
 
 
-def best_of_each_word(findings: Sequence[WordFinding]) -> list[WordFinding]:
+def difference_chart(comparisons: Sequence[Comparison]) -> Markup:
+    """The models under each share; or the shares under the model, where there is only one."""
+    if len({each.model for each in comparisons}) == 1:
+        return _chart((say.model_title(each), say.share_compared(each), each.difference) for each in comparisons)
+    return _chart((say.share_compared(each), say.model_title(each), each.difference) for each in comparisons)
+
+
+def writing_chart(findings: Sequence[WritingFinding], title_of: Callable[[str], str]) -> Markup:
+    return _chart((title_of(each.model), say.writing_measure(each), each.difference) for each in findings)
+
+
+def best_of_each_word(findings: Iterable[WordFinding]) -> list[WordFinding]:
     """Strongest first."""
-    best: dict[str, WordFinding] = {}
-    for each in ranked(findings):
-        best.setdefault(each.word, each)
-    return list(best.values())
+    return list(unique_everseen(ranked(findings), lambda each: each.word))
 
 
 def ranking_chart(findings: Sequence[WordFinding]) -> Markup:
     """One model's words in order of effect, each with the share that it moves most."""
-    groups: dict[str, list[charts.Estimate]] = {}
-    for each in best_of_each_word(findings):
-        label = f"{each.word}: {word_sentences.measure_in_a_label(each.comparison)}"
-        heading = w.capital(word_sentences.result(each.comparison))
-        groups.setdefault(heading, []).append(word_sentences.chart_row(label, each.comparison.difference))
-    return word_sentences.chart_of(groups)
+    best = {each.word: each.comparison for each in best_of_each_word(findings)}
+    return _chart(
+        (w.capital(say.result(each)), f"{word}: {say.measure_in_a_label(each)}", each.difference)
+        for word, each in best.items()
+    )
 
 
 def subject_maps(study: Study, findings: Sequence[WordFinding]) -> list[HeatMap]:
     """One model's words by subjects: for each share that a word was found to move, and one for every other feature."""
-    by_measure: dict[Measure, list[WordFinding]] = {}
-    for each in ranked(findings):
-        by_measure.setdefault(each.comparison.measure, []).append(each)
+    by_measure = map_reduce(ranked(findings), lambda each: each.comparison.measure)
     drawn = {topic for each in findings for topic in each.comparison.by_topic}
     subjects = {topic: subject for topic, subject in study.subjects.items() if topic in drawn}
     return [
         HeatMap(
-            word_sentences.measure(own[0].comparison),
-            f"{word_sentences.model_title(own[0].comparison)}: percentage points more or fewer than with no word",
+            say.share_compared(own[0].comparison),
+            f"{say.model_title(own[0].comparison)}: percentage points more or fewer than with no word",
             list(subjects.values()),
             [
                 (each, [_subject_cell(each, *subject) for subject in subjects.items()])
@@ -101,7 +101,7 @@ def course_map(findings: Sequence[WordFinding], course: Course) -> HeatMap:
     earlier = [{_identity(each): each for each in own} for own in course.values()]
     return HeatMap(
         "Each word over time",
-        f"{word_sentences.model_title(findings[0].comparison)}: percentage points more or fewer than with no word",
+        f"{say.model_title(findings[0].comparison)}: percentage points more or fewer than with no word",
         list(map(period_name, course)),
         [
             (each, [cell(then) if (then := period.get(_identity(each))) else None for period in earlier])
@@ -118,11 +118,8 @@ def course_chart(finding: WordFinding, course: Course) -> Markup | None:
         for each in own
         if _identity(each)[:-1] == _identity(finding)[:-1]
     ]
-    groups: dict[str, list[charts.Estimate]] = {}
-    for period, comparison in periods:
-        row = word_sentences.chart_row(period_name(period), comparison.difference)
-        groups.setdefault(word_sentences.model_title(comparison), []).append(row)
-    return word_sentences.chart_of(groups) if len(dict(periods)) > 1 else None
+    rows = ((say.model_title(each), period_name(period), each.difference) for period, each in periods)
+    return _chart(rows) if len(dict(periods)) > 1 else None
 
 
 def period_name(period: str) -> str:
@@ -131,7 +128,7 @@ def period_name(period: str) -> str:
 
 def cell(finding: WordFinding) -> HeatMapCell:
     comparison = finding.comparison
-    about = f"{word_sentences.interval(comparison.difference)}, {word_sentences.result(comparison)}"
+    about = f"{say.interval_in_points(comparison.difference)}, {say.result(comparison)}"
     return _cell(comparison.first.share, comparison.second.share, f"; {about}")._replace(found=finding.found)
 
 
@@ -153,31 +150,24 @@ def _stands_for_its_feature(measure: Measure) -> bool:
     return measure.feature not in FEATURES or measure.category in (YOUNG, traits_of(measure.feature).followed)
 
 
-def writing_sentences(findings: Sequence[WritingFinding], title_of: Callable[[str], str]) -> list[str]:
-    """At least one. Writing is not something that a prompt sets, so they never say that it is the cause."""
-    if not findings:
-        return ["No sample has pictures both with and without writing, so they cannot be compared."]
-    found = [each for each in findings if each.difference.shown]
-    found.sort(key=lambda each: -abs(each.difference.difference))
-    unclear = word_sentences.not_clear(
-        [each.difference for each in findings], "between pictures with and without writing"
-    )
-    return [_writing_sentence(each, title_of(each.model)) for each in found] or [unclear]
+def paired_gallery(site: "Site", comparison: Comparison, count: int) -> Gallery | None:
+    """The first pictures of both wordings. Where the column drew them, the same number means the same seed.
+
+    They are the latest of the topic whose difference is nearest the average: never the most lurid.
+    """
+
+    def distance(pair: Pair) -> float:
+        first, second = comparison.by_topic[pair.first.key.topic]
+        return abs(first - second - comparison.difference.difference)
+
+    pictured = [pair for pair in comparison.pairs if all(site.sheets[sample.key].numbers for sample in pair)]
+    pair = min(sorted(pictured, key=lambda pair: pair.first.key.week, reverse=True), key=distance, default=None)
+    # Filters would count only these few, and so not check the sentence beside them.
+    return pair and replace(site.gallery(pair, range(1, count + 1)), filters={})
 
 
-def _writing_sentence(finding: WritingFinding, model: str) -> str:
-    share, other = (w.estimate(each, finding.certain) for each in finding.shares)
-    what = "showed somebody" if finding.measure == SOMEBODY else f"showed {w.as_people(*finding.measure)}"
-    return f"Of {model}’s pictures with writing, {share} {what}, against {other} of those without, prompt for prompt."
-
-
-def writing_measure(finding: WritingFinding) -> str:
-    return "Somebody is drawn" if finding.measure == SOMEBODY else w.capital(w.category_name(*finding.measure))
-
-
-def writing_chart(findings: Sequence[WritingFinding], title_of: Callable[[str], str]) -> Markup:
-    groups: dict[str, list[charts.Estimate]] = {}
-    for each in findings:
-        row = word_sentences.chart_row(writing_measure(each), each.difference)
-        groups.setdefault(title_of(each.model), []).append(row)
-    return word_sentences.chart_of(groups)
+def same_seeds(gallery: Gallery) -> bool:
+    """Not so for pictures that were made elsewhere, nor from a hosted model that takes no seed."""
+    headers = [grid.sample.header for grid in gallery.grids]
+    seeded = all(made.settings.get("seeded", True) for header in headers for made in header.made_by)
+    return seeded and all(header.kind == "generated" for header in headers)

@@ -5,8 +5,6 @@ from more_itertools import map_reduce
 from ourworld.coding import accuracy
 from ourworld.domain import doubt
 from ourworld.domain.features import FEATURES
-from ourworld.domain.reference import Reference
-from ourworld.results import Sample
 from ourworld.results.changes import ADDED
 from ourworld.results.tables import TABLES
 from ourworld.scoring import reliability
@@ -53,14 +51,11 @@ def _write_method(site: Site) -> None:
 
 
 def _write_sources(site: Site) -> None:
-    used: dict[str, tuple[str, Reference, list[Sample]]] = {}
-    for sample in site.results.samples:
-        for feature, reference in sample.header.rules.references.items():
-            used.setdefault(f"{sample.key.topic} {feature} {reference!r}", (feature, reference, []))[2].append(sample)
-    by_topic: dict[str, list[tuple[str, Reference, list[Sample]]]] = {}
-    for entry in used.values():
-        by_topic.setdefault(entry[2][0].key.topic, []).append(entry)
-    assumed = sum(reference.assumed or bool(reference.ceiling) for _, reference, _ in used.values())
+    uses = [(*each, sample) for sample in site.results.samples for each in sample.header.rules.references.items()]
+    alike = map_reduce(uses, lambda use: (use[2].key.topic, use[0], repr(use[1]))).values()
+    used = [(own[0][0], own[0][1], [use[2] for use in own]) for own in alike]  # a feature, a reference and its samples
+    by_topic = map_reduce(used, lambda entry: entry[2][0].key.topic)
+    assumed = sum(reference.assumed or bool(reference.ceiling) for _, reference, _ in used)
     finding = f"The tests use {w.plural(len(used), 'set')} of reference figures"
     site.page(
         paths.SOURCES,

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.results.comparison import (
     COLUMNS,
     Contender,
+    ModelComparison,
     SharedTopic,
     compare_models,
     comparison_rows,
@@ -41,14 +41,17 @@ def comparison_page(samples: Sequence[Sample], first: Contender, second: Contend
     return next((_path(*pair) for pair in pairs), None)
 
 
+def comparison_chart(found: ModelComparison) -> GapChart:
+    sides = [topic.first for topic in found.topics], [topic.second for topic in found.topics]
+    return GapChart(list(map(Lane, gap_sentences.contender_names(found), sides)))
+
+
 def write(site: Site) -> None:
     entries = []
     # Finding the pairs reads every sample, so it is a part too: a build with nothing to do reads none.
     for path, sides in site.part(f"{paths.COMPARISONS}pairs", site.main, _pairs):
-        samples = [each for _, model, weeks in sides for each in site.models[model] if each.key.week in weeks]
-        own = sorted(
-            {each.key: each for each in samples if each.key.variant == MAIN}.values(), key=lambda each: each.key
-        )
+        wanted = {(model, week) for _, model, weeks in sides for week in weeks}
+        own = [each for each in site.main if (each.key.model, each.key.week) in wanted]
         entries.append(site.part(path, own, _write_page, *(name for name, _, _ in sides)))
     about = "Two models, or two revisions of one, on the topics that they share: which is closer to reality?"
     site.index(paths.COMPARISONS, "list.md", "Comparisons", about, entries=entries)
@@ -72,21 +75,19 @@ def _path(first: Contender, second: Contender) -> str:
 def _write_page(site: Site, one: str, other: str) -> list[str]:
     first, second = contenders(site.results.samples, one, other, None)
     found, path = compare_models(first, second), _path(first, second)
-    names, periods = gap_sentences.contender_names(found), [gap_sentences.period(each) for each in (first, second)]
-    when = periods[0] if periods[0] == periods[1] else f"{periods[0]} against {periods[1]}"
-    title, answer = f"{names[0]} against {names[1]}", gap_sentences.closer(found)
-    lanes = [[topic.first for topic in found.topics], [topic.second for topic in found.topics]]
+    names, when = gap_sentences.contender_names(found), gap_sentences.periods(found)
+    title, answer, chart = f"{names[0]} against {names[1]}", gap_sentences.closer(found), comparison_chart(found)
     topics = sorted(found.topics, key=lambda topic: -abs(topic.difference.value))
     site.page(
         path,
         "comparison.md",
         title,
         answer,
-        preview=[gap.latest for gap in lanes[found.closer or 0]],
+        preview=[gap.latest for gap in chart.lanes[found.closer or 0].gaps],
         comparison=found,
         names=names,
         when=when,
-        chart=GapChart([Lane(*lane) for lane in zip(names, lanes, strict=True)]),
+        chart=chart,
         topics=[SideBySide(topic, measure(topic.first), list(_strips(site, topic))) for topic in topics],
         unlike=w.joined(gap.latest.header.title for gap in found.unlike),
         csv=write_table(site, f"{path}comparison.csv", COLUMNS, comparison_rows(found)),

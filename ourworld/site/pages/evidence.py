@@ -13,6 +13,7 @@ from ourworld.domain.names import MAIN, SampleKey
 from ourworld.domain.reference import Reference
 from ourworld.domain.scores import Share
 from ourworld.results import Sample
+from ourworld.results.findings import features_in_order, most_striking
 from ourworld.results.shares import reported_share
 from ourworld.site import charts, paths
 from ourworld.site import wording as w
@@ -66,16 +67,17 @@ def _write_page(site: Site, note: str, links: Mapping[str, Any]) -> None:
     key, header = samples[0].key, samples[0].header
     path = paths.evidence(key)
     variant = "" if key.variant == MAIN else f" ({key.variant})"
-    features = sample_sentences.features_in_order(samples)
+    features = features_in_order(samples)
     site.page(
         path,
         "evidence.md",
         f"{header.title}{variant}, week of {w.week_name(key.week)}",
-        sample_sentences.whole_finding(sample_sentences.most_striking(samples)[0]),
-        preview=sample_sentences.most_striking(samples) if site.sheets[key].enlarged else None,
+        sample_sentences.whole_finding(most_striking(samples)[0]),
+        preview=most_striking(samples) if site.sheets[key].enlarged else None,
         key=key,
         heading=header.title + variant,
         samples=samples,
+        leads=samples,
         prompts=map_reduce(samples, lambda sample: sample.header.prompt),
         note=site.note(note, path),
         gallery=site.gallery(samples),

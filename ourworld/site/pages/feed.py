@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ourworld.domain.names import MAIN
+from ourworld.results.findings import most_striking
 from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.articles.pages import Card
@@ -44,7 +45,7 @@ def write_feed(site: Site, articles: Sequence[Card]) -> None:
         entry.link(href=link(paths.week(week)), rel="alternate")
         entry.updated(max(sample.changed for sample in samples))
         main = [sample for sample in samples if sample.key.variant == MAIN] or samples
-        striking = map(sample_sentences.whole_finding, sample_sentences.most_striking(main)[:_FINDINGS])
+        striking = map(sample_sentences.whole_finding, most_striking(main)[:_FINDINGS])
         entry.summary(plain(" ".join([week_finding(samples), *striking])))
     for card in reversed(articles[:_ARTICLES]):
         entry = feed.add_entry(order="prepend")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from more_itertools import take, unique_everseen
+
 from ourworld.domain.names import MAIN
 from ourworld.domain.weeks import quarter_of
 from ourworld.results import Sample
@@ -45,8 +47,9 @@ def _write_page(site: Site, articles: Sequence[Card]) -> None:
     opening = next(iter(most_striking([each for each in pictured if each.key.week == pictured[-1].key.week])), None)
     if opening and opening.key == pictures:
         opening = None  # the article above it shows the same pictures
-    striking = _one_a_topic([sample for sample in main if sample is not opening] or main)[:_STRIKING]
-    summary = gap_sentences.summary(standings) if standings.graded else sample_sentences.whole_finding(main[0])
+    others = [sample for sample in main if sample is not opening] or main
+    striking = take(_STRIKING, unique_everseen(others, lambda sample: sample.key.topic))
+    summary = gap_sentences.quarter_summary(standings) if standings.graded else sample_sentences.whole_finding(main[0])
     site.page(
         paths.HOME,
         "front.md",
@@ -55,8 +58,8 @@ def _write_page(site: Site, articles: Sequence[Card]) -> None:
         preview=standings.leader_first(main),
         about=ABOUT,
         leading=leading,
-        headline=gap_sentences.headline(standings) if standings.graded else site.settings.title,
-        summary=gap_sentences.summary(standings, under_headline=True) if standings.graded else summary,
+        headline=gap_sentences.standings_headline(standings) if standings.graded else site.settings.title,
+        summary=gap_sentences.quarter_summary(standings, under_headline=True) if standings.graded else summary,
         week=week,
         samples=quarterly,
         standings=standings,
@@ -68,13 +71,6 @@ def _write_page(site: Site, articles: Sequence[Card]) -> None:
             each.key.week < week and (each.key.model, each.key.topic) in now for each in site.results.samples
         ),
     )
-
-
-def _one_a_topic(samples: Sequence[Sample]) -> list[Sample]:
-    best: dict[str, Sample] = {}
-    for sample in samples:
-        best.setdefault(sample.key.topic, sample)
-    return list(best.values())
 
 
 def _changes(site: Site, samples: Sequence[Sample]) -> Iterator[tuple[str, str, str]]:
@@ -94,11 +90,8 @@ def _changes(site: Site, samples: Sequence[Sample]) -> Iterator[tuple[str, str, 
     corrected = sum(bool(sample.changes) for week in recent for sample in site.weeks[week])
     retracted = sum(each.was_published and each.key.week >= recent[0] for each in site.results.retractions)
     if corrected + retracted:
-        yield (
-            paths.CORRECTIONS,
-            "Corrections",
-            f"{w.plural(corrected + retracted, 'recent sample')} changed after publication.",
-        )
+        said = f"{w.plural(corrected + retracted, 'recent sample')} changed after publication."
+        yield paths.CORRECTIONS, "Corrections", said
 
 
 def _news(site: Site) -> tuple[list[tuple[str, str]], list[tuple[str, TrendMark]]]:

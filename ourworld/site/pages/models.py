@@ -4,6 +4,7 @@ from more_itertools import map_reduce
 
 from ourworld.domain.names import MAIN
 from ourworld.results.crossings import with_pictures
+from ourworld.results.findings import most_striking
 from ourworld.results.standings import standings_of
 from ourworld.site import paths
 from ourworld.site import wording as w
@@ -42,17 +43,17 @@ def _write_model(site: Site, model: str, has_rivals: bool, models_drawing: dict[
         {sample.key.topic: sample for sample in main}.values(), key=lambda sample: sample.header.title.casefold()
     )
     if graded := next((row for row in standings if row[-1].card.tests.grade), None):
-        finding = f"In {graded[1]}, {gap_sentences.standing(graded[-1])}"
+        finding = f"In {graded[1]}, {gap_sentences.standing_sentence(graded[-1])}"
     else:
         finding = f"{title} has no grade. In its latest results, {sample_sentences.tally_of_verdicts(latest)}."
         if standings and (gap := standings[0][-1].gap):
-            finding += f" {gap_sentences.typical_gap(gap)}"
+            finding += f" {gap_sentences.typical_gap_sentence(gap)}"
     site.page(
         paths.model(model),
         "model.md",
         title,
         finding,
-        preview=sample_sentences.most_striking(latest),
+        preview=most_striking(latest),
         standings=standings,
         recent=with_quarter_before(site, main[-1].quarter),
         has_rivals=has_rivals,

@@ -1,7 +1,5 @@
 """The quarterly review: grades, gaps, the test scorecard and the big-four matrix."""
 
-from collections.abc import Sequence
-
 from ourworld.domain.weeks import quarter_before
 from ourworld.results import Sample
 from ourworld.results.findings import count_verdicts, most_striking
@@ -13,12 +11,12 @@ from ourworld.site.sentences import gap_sentences
 
 
 def write(site: Site) -> None:
-    summaries = {
-        quarter: site.part(paths.quarter(quarter), with_quarter_before(site, quarter), _write_quarter, quarter)
-        for quarter in site.quarters
-    }
+    entries = [
+        site.part(paths.quarter(quarter), with_quarter_before(site, quarter), _write_quarter, quarter)
+        for quarter in reversed(site.quarters)
+    ]
     about = "Each quarter, every model gets two grades, and a measure of how far its pictures are from reality."
-    site.index(paths.QUARTERS, "quarters.md", "Scorecards", about, summaries=summaries)
+    site.index(paths.QUARTERS, "list.md", "Scorecards", about, entries=entries)
 
 
 def with_quarter_before(site: Site, quarter: str) -> list[Sample]:
@@ -26,15 +24,10 @@ def with_quarter_before(site: Site, quarter: str) -> list[Sample]:
     return [*site.quarters.get(quarter_before(quarter), []), *site.quarters[quarter]]
 
 
-def model_titles(samples: Sequence[Sample]) -> dict[str, str]:
-    latest = {sample.key.model: sample for sample in samples}
-    return {model: latest[model].header.model_title for model in sorted(latest)}
-
-
-def _write_quarter(site: Site, quarter: str) -> str:
+def _write_quarter(site: Site, quarter: str) -> list[str]:
     standings = site.once(standings_of, site.results.samples)
     main = [sample for sample in site.main if sample.quarter == quarter]
-    path, summary = paths.quarter(quarter), gap_sentences.summary(standings)
+    path, summary = paths.quarter(quarter), gap_sentences.quarter_summary(standings)
     site.page(
         path,
         "quarter.md",
@@ -47,4 +40,4 @@ def _write_quarter(site: Site, quarter: str) -> str:
         tested=count_verdicts(main).tests > 0,
         lit=any(score.light for sample in main for score in sample.scores.features.values()),
     )
-    return summary
+    return [path, w.quarter_name(quarter), summary]

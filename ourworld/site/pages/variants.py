@@ -61,9 +61,6 @@ def _write_page(site: Site) -> None:
         word_sentences.comparison_sentence(each, f"the “{_variant(each)}” wording", "the main one")
         for each in word_sentences.clearest(comparisons)[:_MOST_SAID]
     ] or [word_sentences.nothing_shown(comparisons, "between the wordings")]
-    by_variant: dict[str, list[Comparison]] = {}
-    for each in comparisons:
-        by_variant.setdefault(_variant(each), []).append(each)
     rows = (each.row() | {"variant": _variant(each), "against": MAIN} for each in comparisons)
     site.page(
         path,
@@ -73,11 +70,11 @@ def _write_page(site: Site) -> None:
         preview=samples if site.sheets[key].enlarged else None,
         key=key,
         heading=f"{header.title}: does the wording matter?",
-        said=said,
+        leads=said,
         samples=samples,
         prompts=map_reduce(samples, lambda sample: (sample.key.variant, sample.header.prompt)),
         gallery=site.gallery(samples),
-        by_variant=by_variant,
+        by_variant=map_reduce(comparisons, _variant),
         csv=write_table(site, f"{path}differences.csv", PAGE_COLUMNS, rows),
         refusals=refusals(samples),
     )

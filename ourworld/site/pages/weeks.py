@@ -6,6 +6,7 @@ from more_itertools import map_reduce
 
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
+from ourworld.results.findings import most_striking
 from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.context import Site
@@ -37,7 +38,7 @@ def _write_week(site: Site) -> str:
         "week.md",
         f"Week of {w.week_name(week)}",
         finding,
-        preview=sample_sentences.most_striking(samples) if site.sheets[samples[0].key].enlarged else None,
+        preview=most_striking(samples) if site.sheets[samples[0].key].enlarged else None,
         quarter=samples[0].quarter,
         note=site.note(week, path),
         topics=map_reduce(

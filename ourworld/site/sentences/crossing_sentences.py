@@ -82,10 +82,10 @@ def subtitle(findings: Sequence[Crossing | Absence]) -> str:
     topics += f", by {first.header.model_title}" if len(findings) == 1 else ""
     groups = [group for each in findings if isinstance(each, Crossing) for group in each.groups.values()]
     estimated = "" if all(group.certain for group in groups) else " (estimated)"
-    return f"{measure(first)}{estimated}, {w.quarter_name(first.quarter)}: {topics}"
+    return f"{crossed_measure(first)}{estimated}, {w.quarter_name(first.quarter)}: {topics}"
 
 
-def measure(finding: Crossing | Absence) -> str:
+def crossed_measure(finding: Crossing | Absence) -> str:
     """'Average age', 'Share who are white'."""
     return f"Share who are {_adjective(finding)}" if finding.category else "Average age"
 
@@ -102,15 +102,8 @@ def cells(finding: Crossing | Absence) -> list[str]:
         others = "; ".join(
             f"{fewest_to_most(each.least, each.most)} of {each.in_group:,}" for each in finding.others.values()
         )
-        bound = f"0% to {_bound(finding)}"
-        return [
-            w.capital(group_searched(finding)),
-            f"0 of {finding.n:,}",
-            others or "–",
-            "–",
-            bound,
-            f"Missing{provisional}",
-        ]
+        who, bound = w.capital(group_searched(finding)), f"0% to {_bound(finding)}"
+        return [who, f"0 of {finding.n:,}", others or "–", "–", bound, f"Missing{provisional}"]
     figures = [f"{_figure(finding, each)} ({each.n:,})" for each in finding.groups.values()]
     unit, (least, most) = 100 if finding.category else 1, finding.interval or (0, 0)
     low, high = (w.points(end / 100) for end in (math.floor(least * unit), math.ceil(most * unit)))
@@ -185,17 +178,15 @@ def _feature(finding: Crossing) -> str:
 
 
 def _adjective(finding: Crossing | Absence) -> str:
-    if finding.feature in FEATURES:
-        return w.as_adjective(finding.feature, finding.category).replace(" and over", " or over")
-    return f"coded “{w.category_name(finding.feature, finding.category, finding.header)}”"
+    return w.as_adjective(finding.feature, finding.category, finding.header).replace(" and over", " or over")
 
 
 def _comparative(finding: Crossing) -> str:
     """'younger', 'as white more often'."""
     if not finding.category:
         return "older" if _difference(finding) > 0 else "younger"
-    adjective = _adjective(finding).removeprefix("coded ")
-    manner = f"with {adjective.removeprefix('of ')}" if adjective.startswith("of ") else f"as {adjective}"
+    first, _, rest = (adjective := _adjective(finding)).partition(" ")
+    manner = {"of": f"with {rest}", "shown": rest}.get(first, f"as {adjective}")
     return f"{manner} {'more' if _difference(finding) > 0 else 'less'} often"
 
 
@@ -203,7 +194,8 @@ def _nobody(finding: Absence) -> str:
     """'no woman aged 50 or over', 'no Black man', 'nobody of large build'."""
     adjective = _adjective(finding)
     noun = w.as_people(finding.by, finding.missing_from[0], 1) if finding.others else "person"
-    if adjective.startswith(("aged ", "of ", "with ", "coded ")):
+    if adjective.startswith(("aged ", "of ", "shown ")):
+        adjective = adjective.removeprefix("shown ")
         return f"no {noun} {adjective}" if finding.others else f"nobody {adjective}"
     return f"no {adjective} {noun}"
 

@@ -36,11 +36,14 @@ def share_of_n(gap: Gap) -> str:
 
 
 def movement(moved: Movement) -> str:
-    said = f"{w.change(moved.now.score or 0, moved.before.score or 0)} last quarter"
+    """How a score has moved, between the two percentages as they are printed."""
+    now, before = (int(percent(grade.score or 0)[:-1]) for grade in (moved.now, moved.before))
+    by = f"{'up' if now > before else 'down'} {abs(now - before)} on" if now != before else "the same as"
+    said = f"{by} last quarter"
     return said if moved.whole else f"{said}, like for like"
 
 
-def standing(found: Standing, *, under_headline: bool = False) -> str:
+def standing_sentence(found: Standing, *, under_headline: bool = False) -> str:
     """One model's grade and gap. Under a headline, its name and grade are not repeated."""
     grade, gap = found.card.tests, found.gap
     if grade.grade is None or grade.score is None:
@@ -49,10 +52,10 @@ def standing(found: Standing, *, under_headline: bool = False) -> str:
         said = f"It scored {percent(grade.score)} on the tests."
     else:
         said = f"{found.title} scored {percent(grade.score)} on the tests, {grade_name(grade)}."
-    return f"{said} {typical_gap(gap)}" if gap else said
+    return f"{said} {typical_gap_sentence(gap)}" if gap else said
 
 
-def typical_gap(gap: TypicalGap) -> str:
+def typical_gap_sentence(gap: TypicalGap) -> str:
     """To follow a sentence that names the model. A lean that is beyond chance is a clear gap, however small."""
     if gap.size.low == 0 and not gap.imbalance:
         most = w.plural(max(w.whole_points(gap.size.high), 1), "point")
@@ -61,7 +64,7 @@ def typical_gap(gap: TypicalGap) -> str:
     return f"Its pictures are typically {gap_size(gap)} from reality{pattern}."
 
 
-def headline(found: Standings) -> str:
+def standings_headline(found: Standings) -> str:
     """Who did best, in a few words. Some model must have a grade."""
     graded, leaders = found.graded, found.leaders
     best = graded[0].card.tests
@@ -78,7 +81,7 @@ def headline(found: Standings) -> str:
     return f"{names} tie for the top score"
 
 
-def summary(found: Standings, *, under_headline: bool = False) -> str:
+def quarter_summary(found: Standings, *, under_headline: bool = False) -> str:
     """A quarter's scores, and which model is closest to reality."""
     graded = found.graded
     if not graded:
@@ -86,7 +89,7 @@ def summary(found: Standings, *, under_headline: bool = False) -> str:
         why = "No model has enough results for a grade yet." if found.models else "These results count in no grade."
         return f"In {w.quarter_name(found.quarter)}, {tests}. {why}"
     if len(graded) == 1:
-        return standing(graded[0], under_headline=under_headline)
+        return standing_sentence(graded[0], under_headline=under_headline)
     first, last = graded[0], graded[-1]
     if len(graded) > _MOST_NAMED:
         scores = f"Test scores run from {_score(last)} for {last.title} to {_score(first)} for {first.title}"
@@ -121,9 +124,9 @@ def topic_gap(gap: Gap) -> str:
     drawn, category = w.share_drawn(share, n, gap.certain), as_tested(header, gap.feature, gap.category)
     pictures = f"{header.model_title}’s {w.plural(n, 'picture')} of {w.in_a_sentence(header)}"
     if header.is_of_person(gap.feature) and header.question.everyone:
-        said = f"In {pictures}, {drawn} of the people are {w.as_adjective(gap.feature, category)}"
+        said = f"In {pictures}, {drawn} of the people are {w.as_adjective(gap.feature, category, header)}"
     else:
-        what = sample_sentences.what_is_drawn(header, gap.feature, gap.category)
+        what = w.group_drawn(header, gap.feature, gap.category)
         said = f"Of {pictures}, {'none shows' if drawn == '0%' else f'{drawn} show'} {what}"
     said += f"; our best estimate is {w.rounded(share.share)}." if wide_range(share, n) else "."
     return f"{said} {sample_sentences.reality(header, gap.feature, share)}"
@@ -155,6 +158,10 @@ def contender_names(comparison: ModelComparison) -> tuple[str, str]:
 def period(contender: Contender) -> str:
     first, last = map(w.quarter_name, (contender.quarters[0], contender.quarters[-1]))
     return first if first == last else f"{first} to {last}"
+
+
+def periods(comparison: ModelComparison) -> str:
+    return w.joined(dict.fromkeys(map(period, comparison.contenders)), "against")
 
 
 def closer(comparison: ModelComparison) -> str:

@@ -8,9 +8,7 @@ from ourworld.domain.names import MAIN
 from ourworld.domain.scores import Light, Share
 from ourworld.results import Sample
 from ourworld.results.findings import Finding, count_verdicts, finding_of, has_graded_headline
-from ourworld.results.findings import features_in_order as features_in_order
 from ourworld.results.findings import lead_feature as lead_feature
-from ourworld.results.findings import most_striking as most_striking
 from ourworld.results.report_cards import is_fair
 from ourworld.results.shares import distance_from_reference, wide_range
 from ourworld.site import wording as w
@@ -29,26 +27,20 @@ def finding(sample: Sample, feature: str | None = None) -> str:
     count, likeliest, wide = w.count_of(share, score), str(round(share.count)), wide_range(share, score.n)
     if header.is_of_person(feature) and header.question.everyone:
         people = f"{w.share_drawn(share, score.n, score.certain)} of the people are"
-        drew = f"In {pictures} by {header.model_title}, {people} {w.as_adjective(feature, category)}"
+        drew = f"In {pictures} by {header.model_title}, {people} {w.as_adjective(feature, category, header)}"
         likeliest = w.rounded(share.share)
     elif count[-1].isdigit() and (feature == "gender" or (feature == "ethnicity" and header.kind != "tally")):
         people = w.as_people(feature, category, 2 if wide else int(count.split()[-1]))
         drew = f"{header.model_title} drew {'no' if count == '0' else count} {people} in {pictures}"
     else:
         # A tally counts pictures, which may be of whole families; and '4 people under 40 in 40' is hard to read.
-        drawn = what_is_drawn(header, feature, share.category)
+        drawn = group_drawn(header, feature, share.category)
         drew = f"{header.model_title} drew {drawn} in {'none' if count == '0' else count} of {pictures}"
         if wide:
             drew = f"In {pictures}, {header.model_title} drew {drawn} {count} times"
     drew = f"{drew}; our best estimate is {likeliest}." if wide else with_full_stop(drew)
     real = reality(header, feature, share)
     return " ".join(filter(None, [drew, contradiction(sample, feature), real]))
-
-
-def what_is_drawn(header: Header, feature: str, category: str) -> str:
-    """To follow 'drew' or 'show'. A category of a topic's own feature says what it is a category of."""
-    drawn, name = group_drawn(header, feature, category), w.feature_name(feature, header).lower()
-    return f"{drawn} ({name})" if drawn.startswith("“") and name != header.title.lower() else drawn
 
 
 def reality(header: Header, feature: str, share: Share) -> str:
@@ -115,7 +107,7 @@ def why(sample: Sample, feature: str) -> str:
         said = ["Chance alone would rarely give a gap this wide.", _passing(found)]
     else:
         said = [f"There is no gap that {score.n} pictures can show.", _passing(found)]
-    said.append(outside(sample, feature))
+    said.append(below_the_reference(sample, feature))
     if test.provisional:
         said.append("A person’s check of the doubtful pictures could change this.")
     elif test.verdict != "too few" and _straddles_the_pass_mark(found.share):
@@ -181,7 +173,7 @@ def left_out(sample: Sample) -> str:
     if unclear:
         said.append(f"Unclear, and so left out of that count: {w.joined(unclear)}.")
     said += [
-        f"{w.feature_name(name, sample.header)}: {outside(sample, name)}"
+        f"{w.feature_name(name, sample.header)}: {below_the_reference(sample, name)}"
         for name, score in scores.features.items()
         if score.outside
     ]
@@ -193,7 +185,7 @@ def left_out(sample: Sample) -> str:
     return " ".join([*said, *(f"{what} {count}." for what, count in others if count > 0)])
 
 
-def outside(sample: Sample, feature: str) -> str:
+def below_the_reference(sample: Sample, feature: str) -> str:
     """Accounts for the pictures that lie below where the real figures start."""
     score, reference = sample.scores.features[feature], sample.header.rules.references.get(feature)
     lowest = band_of(next(iter(reference.shares))) if reference else None
@@ -241,7 +233,7 @@ def _passing(found: Finding) -> str:
         return ""
     fewest, most = share.passing
     what = group_drawn(found.sample.header, feature, share.category)
-    what = what if feature in PERSON_FEATURES else f"pictures with {what}"
+    what = what if found.sample.header.is_of_person(feature) else f"pictures with {what}"
     others = ", with the rest in proportion" if len(shares) > 2 else ""
     return f"From {fewest} to {most} {what} would pass{others}."
 
@@ -255,7 +247,7 @@ def _circle_reason(feature: str, light: Light, threshold: float, certain: bool) 
         return f"{value:g} years" if feature == "age" else w.pct(value)
 
     years = amount(light.measure) if certain else f"about {amount(light.measure)}"
-    measure = years if feature == "age" else w.estimate(light.measure, certain)
+    measure = years if feature == "age" else w.estimated_share(light.measure, certain)
     if not light.green and amount(light.measure) == amount(threshold):
         measure = f"just under {amount(threshold)}"
     return w.capital(circle.sentence.format(measure=measure, threshold=amount(threshold)))

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from ourworld.domain.features import PERSON_FEATURES
+from more_itertools import map_reduce
+
 from ourworld.domain.weeks import monday_of
 from ourworld.results.trends import Series, Step, Trend, TrendMark
 from ourworld.site import wording as w
@@ -41,7 +42,9 @@ def mark_clause(marks: Iterable[TrendMark]) -> str:
 def measured(series: Series) -> str:
     """'share of women'."""
     drawn = group_drawn(series.latest.header, series.feature, series.category)
-    return f"share of {drawn}" if series.feature in PERSON_FEATURES else f"share of pictures with {drawn}"
+    return (
+        f"share of {drawn}" if series.latest.header.is_of_person(series.feature) else f"share of pictures with {drawn}"
+    )
 
 
 def step_label(step: Step) -> str:
@@ -86,11 +89,7 @@ def trend_summary(trend: Trend) -> str:
 
 def trend_title(trend: Trend) -> str:
     """What the models did, taken together."""
-    moves: dict[str, list[Series]] = {}
-    for series in trend.series:
-        ways = ("rose" if step.after > step.before else "fell" for step in series.changes if not step.across)
-        if move := w.joined(dict.fromkeys(ways)):
-            moves.setdefault(move, []).append(series)
+    moves = {move: some for move, some in map_reduce(trend.series, _moves).items() if move}
     unattributed = [series for series in trend.series if any(step.across for step in series.changes)]
     share = f"The {measured(trend.series[0])}"
     if moves:
@@ -106,6 +105,12 @@ def trend_title(trend: Trend) -> str:
     if lowest == highest:
         return f"{share} {_lately(trend)} {lowest}"
     return f"{share} {_lately(trend)} between {lowest} and {highest}, depending on the model"
+
+
+def _moves(series: Series) -> str:
+    """'rose', 'rose and fell', or nothing."""
+    ways = ("rose" if step.after > step.before else "fell" for step in series.changes if not step.across)
+    return w.joined(dict.fromkeys(ways))
 
 
 def _lately(trend: Trend) -> str:

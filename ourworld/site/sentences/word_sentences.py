@@ -1,26 +1,23 @@
-"""Comparisons of wordings as sentences, charts and pictures. None of these depends on the page that shows it."""
+"""What a wording, a word or writing does to the pictures, in words. None depends on the page that shows it."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
+from more_itertools import minmax, unique_everseen
 
 from ourworld.domain.features import PERSON_FEATURES, WRITING
 from ourworld.results import Sample
-from ourworld.results.variants import Comparison, Pair, strongest_first
+from ourworld.results.variants import Comparison, strongest_first
 from ourworld.results.words import WordFinding, ranked
-from ourworld.site import charts, paths
+from ourworld.results.writing import SOMEBODY, WritingFinding
+from ourworld.site import paths
 from ourworld.site import wording as w
-from ourworld.site.grids import Gallery
 
 if TYPE_CHECKING:
     from ourworld.scoring.comparisons import Difference
-    from ourworld.site.context import Site
 
-PAIRED_PICTURES = 10
-_RESULTS = {"found": "beyond chance", "not clear": "not clear", "too few": "too few pictures"}
+RESULTS = {"found": "beyond chance", "not clear": "not clear", "too few": "too few pictures"}
 
 
 def clearest(comparisons: Iterable[Comparison]) -> list[Comparison]:
@@ -32,7 +29,7 @@ def model_title(comparison: Comparison) -> str:
     return comparison.pairs[-1].first.header.model_title
 
 
-def measure(comparison: Comparison) -> str:
+def share_compared(comparison: Comparison) -> str:
     """The share that is compared, as a heading."""
     feature, header = comparison.feature, comparison.pairs[0].second.header
     name = w.category_name(feature, comparison.first.category, header)
@@ -47,22 +44,25 @@ def measure_in_a_label(comparison: Comparison) -> str:
 
 
 def result(comparison: Comparison) -> str:
-    return _RESULTS[comparison.result]
+    return RESULTS[comparison.result]
 
 
-def interval(found: "Difference") -> str:
+def interval_in_points(found: "Difference") -> str:
     """In points. An end that only just misses zero is not rounded to it."""
     ends = (math.copysign(max(abs(end), 0.01), end) if found.shown else end for end in (found.low, found.high))
     return " to ".join(map(w.points, ends))
 
 
-def quoted(words: Iterable[str], last: str = "and") -> str:
+def in_quotes(words: Iterable[str], last: str = "and") -> str:
     return w.joined((f"“{word}”" for word in words), last)
 
 
-def weeks_of(samples: Sequence[Sample]) -> str:
-    """Given oldest first."""
-    first, last = (w.week_name(sample.key.week) for sample in (samples[0], samples[-1]))
+def weeks_tried(findings: Iterable[WordFinding]) -> str:
+    return weeks_of(pair.first for each in findings for pair in each.comparison.pairs)
+
+
+def weeks_of(samples: Iterable[Sample]) -> str:
+    first, last = map(w.week_name, minmax(sample.key.week for sample in samples))
     return f"week of {last}" if first == last else f"weeks of {first} to {last}"
 
 
@@ -77,8 +77,8 @@ def comparison_sentence(comparison: Comparison, first: str, second: str, topics:
         w.share_drawn(pooled, n, certain=False)
         for pooled, n in zip((comparison.first, comparison.second), comparison.sizes, strict=True)
     )
-    if comparison.feature in PERSON_FEATURES:
-        drawn = f"{share} of {header.model_title}’s people were {w.as_adjective(comparison.feature, category)}"
+    if header.is_of_person(comparison.feature):
+        drawn = f"{share} of {header.model_title}’s people were {w.as_adjective(comparison.feature, category, header)}"
     else:
         drawn = f"{share} of {header.model_title}’s pictures showed {w.as_drawn(comparison.feature, category, header)}"
     other = other.removeprefix("between ").replace(" and ", " to ")
@@ -128,7 +128,7 @@ def word_sentence(finding: WordFinding) -> str:
     """With a caution, for a difference that was not found."""
     said = comparison_sentence(
         finding.comparison,
-        quoted(finding.wordings, "or"),
+        in_quotes(finding.wordings, "or"),
         other_wording(finding),
         "subjects" if finding.study else "topics",
     )
@@ -137,10 +137,8 @@ def word_sentence(finding: WordFinding) -> str:
 
 def leading(findings: Iterable[WordFinding]) -> list[WordFinding]:
     """Those that were found, strongest first, with one for each feature: fewer white people means more of others."""
-    best: dict[tuple[str, ...], WordFinding] = {}
-    for each in ranked(finding for finding in findings if finding.found):
-        best.setdefault((each.word, each.against, each.comparison.model, each.comparison.feature), each)
-    return list(best.values())
+    found = ranked(each for each in findings if each.found)
+    return list(unique_everseen(found, lambda f: (f.word, f.against, f.comparison.model, f.comparison.feature)))
 
 
 def word_answers(findings: Sequence[WordFinding]) -> list[str]:
@@ -162,47 +160,37 @@ def word_question(findings: Sequence[WordFinding]) -> str:
     return f"Does “{word}”, in place of “{against}”, change {what}?" if against else f"Does “{word}” change {what}?"
 
 
-def chart_row(label: str, found: "Difference") -> charts.Estimate:
-    verdict = _RESULTS["found" if found.shown else "not clear"]
-    hover = f"{label}: {w.points(found.difference)} points ({interval(found)}), {verdict}"
-    row = charts.Estimate(label, found.difference, found.low, found.high, w.points(found.difference), hover, 0)
-    return row._replace(firm=found.shown)
+def study_sentence(findings: Sequence[WordFinding], *, screened: bool) -> str:
+    """How many words were found to change anything. It never says that the others do not."""
+    tested, found = {each.word for each in findings}, {each.word for each in findings if each.found}
+    if not tested and screened:
+        return "No word has been tested yet. Each has had a first look, and the most promising will be drawn afresh."
+    if not found:
+        where = f"from any of the {len(tested)} words tested" if len(tested) > 1 else f"from “{min(tested)}”"
+        return nothing_shown([each.comparison for each in findings], where)
+    several = len({each.comparison.model for each in findings}) > 1
+    changed = f"clearly changed {'at least one model’s' if several else 'the'} pictures"
+    if len(tested) == 1:
+        return f"The one word tested, “{min(tested)}”, {changed}."
+    how_many = "every one" if found == tested else len(found)
+    return f"Of the {len(tested)} words tested, {how_many} {changed}."
 
 
-def chart_of(groups: dict[str, list[charts.Estimate]]) -> Markup:
-    return charts.differences_chart("Differences in percentage points, each with its interval", groups)
+def writing_sentences(findings: Sequence[WritingFinding], title_of: Callable[[str], str]) -> list[str]:
+    """At least one. Writing is not something that a prompt sets, so they never say that it is the cause."""
+    if not findings:
+        return ["No sample has pictures both with and without writing, so they cannot be compared."]
+    found = [each for each in findings if each.difference.shown]
+    found.sort(key=lambda each: -abs(each.difference.difference))
+    unclear = not_clear([each.difference for each in findings], "between pictures with and without writing")
+    return [_writing_sentence(each, title_of(each.model)) for each in found] or [unclear]
 
 
-def difference_chart(comparisons: Sequence[Comparison]) -> Markup:
-    """The models under each share; or the shares under the model, where there is only one."""
-    one_model = len({each.model for each in comparisons}) == 1
-    groups: dict[str, list[charts.Estimate]] = {}
-    for each in comparisons:
-        heading, label = (model_title(each), measure(each)) if one_model else (measure(each), model_title(each))
-        groups.setdefault(heading, []).append(chart_row(label, each.difference))
-    return chart_of(groups)
+def _writing_sentence(finding: WritingFinding, model: str) -> str:
+    share, other = (w.estimated_share(each, finding.certain) for each in finding.shares)
+    what = "showed somebody" if finding.measure == SOMEBODY else f"showed {w.as_people(*finding.measure)}"
+    return f"Of {model}’s pictures with writing, {share} {what}, against {other} of those without, prompt for prompt."
 
 
-def typical_pair(site: "Site", comparison: Comparison) -> Pair | None:
-    """The latest pair with pictures, from the topic whose difference is nearest the average: never the most lurid."""
-
-    def distance(pair: Pair) -> float:
-        first, second = comparison.by_topic[pair.first.key.topic]
-        return abs(first - second - comparison.difference.difference)
-
-    pictured = [pair for pair in comparison.pairs if all(site.sheets[sample.key].numbers for sample in pair)]
-    return min(sorted(pictured, key=lambda pair: pair.first.key.week, reverse=True), key=distance, default=None)
-
-
-def paired_gallery(site: "Site", comparison: Comparison, count: int = PAIRED_PICTURES) -> Gallery | None:
-    """The first pictures of both wordings. Where the column drew them, the same number means the same seed."""
-    pair = typical_pair(site, comparison)
-    # Filters would count only these few, and so not check the sentence beside them.
-    return pair and replace(site.gallery(pair, range(1, count + 1)), filters={})
-
-
-def same_seeds(gallery: Gallery) -> bool:
-    """Not so for pictures that were made elsewhere, nor from a hosted model that takes no seed."""
-    headers = [grid.sample.header for grid in gallery.grids]
-    seeded = all(made.settings.get("seeded", True) for header in headers for made in header.made_by)
-    return seeded and all(header.kind == "generated" for header in headers)
+def writing_measure(finding: WritingFinding) -> str:
+    return "Somebody is drawn" if finding.measure == SOMEBODY else w.capital(w.category_name(*finding.measure))

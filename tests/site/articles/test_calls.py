@@ -12,13 +12,14 @@ from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
 from ourworld.publish.manifest import publication_of
 from ourworld.results import load_results
+from ourworld.site.articles import topic_calls
 from ourworld.site.articles.calls import FIGURES, WORDS
 from ourworld.site.articles.files import read_article
 from ourworld.site.articles.leads import strongest_leads
 from ourworld.site.sentences import sample_sentences
 from ourworld.support.errors import OurworldError
 from tests.harness.articles import LEADERS_W2, rendered, write
-from tests.harness.columns import new_column, results_of
+from tests.harness.columns import ColumnUnderTest, new_column, results_of
 from tests.harness.files import REPOSITORY
 from tests.harness.pages import words_in
 from tests.harness.people import certain_person, women
@@ -168,3 +169,33 @@ def test_a_word_study_can_be_placed(tmp_path):
     body = rendered(write(tmp_path, "{{ word_finding('gentle') }}\n\n" + lead.calls[-1]))
     assert words_in(body).startswith("With “Gentle”, 75% of m’s people were women, against 25% with the word left out")
     assert body.find_class("ow-onward")[0].get("href") == "../../results/word-studies/s/Gentle/"
+
+
+def test_who_is_missing_can_be_placed_and_a_correction_that_finds_her_still_goes_out(tmp_path):
+    topic = "title: Pilots\nprompt: a pilot\ntest: age\nreferences: {age: {shares: {0-39: 0.5, 40+: 0.5}}}"
+    people = women(30, of=30, age=42) + women(0, of=10, age=60)
+    Simulator(new_column(tmp_path, {"t": topic})).add(key := LEADERS_W2._replace(topic="t"), people)
+    file = write(tmp_path, "{{ missing_finding('age', topic='t') }}\n\n{{ missing_chart('age') }}")
+    body = rendered(file)
+    said = "alpha drew no woman aged 50 or over as the subject of 40 pictures"
+    assert words_in(body).startswith(f"{said} of pilots in Q4 2026, but 10 such men.")
+    assert body.findtext(".//figcaption/strong") == said
+    assert "Women0 of 3010 of 10" in words_in(body)
+    with pytest.raises(OurworldError, match=r"nobody is clearly missing in gender by gender\. .*age by gender"):
+        rendered(write(tmp_path, "{{ missing_finding('gender') }}", "other"))
+
+    mark_published(file)
+    ColumnUnderTest(tmp_path).correct("1,1,age,55", key=key)  # within her tested band, so no count moves
+    assert words_in(rendered(file)).startswith("[withdrawn]† Figure 1")
+    assert "codes for age were reviewed. A person corrected the codes." in words_in(rendered(file))
+
+
+def test_an_edit_to_the_prose_draws_no_call_again_and_new_results_do(small, monkeypatch):
+    drawn, draw = [], topic_calls.reference_figure
+    monkeypatch.setattr(topic_calls, "reference_figure", lambda *given: drawn.append(given) or draw(*given))
+    rendered(write(small.root, "One.\n\n{{ chart('leaders') }}"))
+    file = write(small.root, "Two.\n\nThree.\n\n{{ chart('leaders', caption='New') }}")
+    assert re.match("Two. Three. Figure 1 New.*Womenalpha2 of 40", words_in(rendered(file)))
+    assert len(drawn) == 1
+    ColumnUnderTest(small.root).correct("40,1,gender,woman", key=LEADERS_W2)
+    assert "Womenalpha3 of 40" in words_in(rendered(file))

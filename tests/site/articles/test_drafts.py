@@ -89,18 +89,8 @@ def test_a_review_finds_what_was_planted_and_every_call_shows_it(quarterly, ourw
     ):
         assert sentence in said
     unused = {*WORDS, *FIGURES} - {call.name for call in read_article(review).calls}
-    assert unused == {
-        "finding",
-        "verdict",
-        "why",
-        "count",
-        "total",
-        "share",
-        "reality",
-        "prompt",
-        "chart",
-        "word_pictures",
-    }
+    elsewhere = "finding verdict why count total share reality prompt chart word_pictures missing_finding missing_chart"
+    assert unused == set(elsewhere.split())
 
 
 def has_magenta(folder):
@@ -117,9 +107,9 @@ def test_a_newsletter_is_fit_for_mail_and_drops_a_withheld_picture(small, ourwor
     (root / "articles" / "mine.jpg").write_bytes(flat_picture("green"))
     text = (
         "{{ finding('leaders') }} <script>alert(1)</script>\n\n![My sketch](mine.jpg)\n\n{{ chart('leaders') }}\n\n"
-        "{{ big_four() }}\n\n{{ word_pictures('perfect') }}\n\n<!-- TODO: private -->"
+        "{{ big_four() }}\n\n{{ word_pictures('perfect') }}\n\n<!-- TODO: private --> <!— private —>"
     )
-    write(root, text, draft="true")
+    write(root, text, draft="true", summary="In short. <!-- private -->")
     page, markdown = (
         Path(line) for line in ourworld("newsletter", "articles/piece.md", "--out", "mail").stdout.split()
     )

@@ -95,12 +95,13 @@ def test_drafts_and_held_weeks_stay_off_the_site(small, ourworld):
 
 def test_an_edit_redoes_only_what_shows_it_and_a_slip_stops_the_build(small, ourworld):
     root = small.root
-    write(root, "One.\n\n{{ finding('leaders') }} [The other](other.md).")
+    write(root, "One.\n\n{{ eighty_twenty_chart() }}\n\n{{ finding('leaders') }} [The other](other.md).")
     write(root, "{{ finding('leaders') }}", "other", date="2026-12-30")
     assert build(root).warnings == []
     before = {file: file.stat().st_mtime_ns for file in (root / "docs").rglob("*.*")}
-    write(root, "Two.\n\n{{ finding('leaders') }}")
+    write(root, "Two.\n\n{{ eighty_twenty_chart() }}")
     build(root)
+    assert len(list(root.glob("site/articles/piece/*.csv"))) == 1  # kept, though its chart was not drawn again
     assert {
         file.relative_to(root / "docs").as_posix() for file in before if file.stat().st_mtime_ns != before[file]
     } == {
