@@ -63,6 +63,22 @@ def test_a_slip_is_named_with_the_nearest_right_name(nurses):
             call()
 
 
+def test_a_column_that_has_been_read_sees_what_changes(column):
+    column.topic("t", test="gender", references={"gender": WOMEN})
+    column.counts("t", "gender", {"woman": 20, "man": 20})
+    opened = ourworld.Column()
+    assert opened.table("tests").verdict.tolist() == ["fail"]
+    column.topic("t", test="gender", references={"gender": WOMEN | {"shares": {"woman": 0.5, "man": 0.5}}})
+    column.run("rescore")
+    assert opened.table("tests").verdict.tolist() == ["pass"]
+
+
+@pytest.mark.parametrize("shares", [{"woman": 1 / 3, "man": 2 / 3}, {"woman": "33.3%", "man": "66.7%"}])
+def test_ones_own_shares_may_be_numbers_or_text(shares):
+    result = ourworld.test({"woman": 8, "man": 32}, shares, "gender")
+    assert result.shares.reference.tolist() == pytest.approx([0.333, 0.667], abs=0.001)
+
+
 def test_counts_get_the_verdict_of_a_tally(column):
     column.topic("chiefs", test="gender", references={"gender": "us/chief-executives"})
     column.counts("chiefs", "gender", {"woman": 8, "man": 32})

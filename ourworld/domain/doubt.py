@@ -8,7 +8,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from ourworld.domain.codes import Code
-from ourworld.domain.features import BIG_FOUR, FEATURES, MAX_AGE, MAX_COUNT, PERSON_FEATURES, UNCLEAR, traits_of
+from ourworld.domain.features import (
+    BIG_FOUR,
+    FEATURES,
+    MAX_AGE,
+    MAX_COUNT,
+    PERSON_FEATURES,
+    UNCLEAR,
+    is_value,
+    traits_of,
+)
 
 OWN_FEATURE_PLAIN_FROM = 0.88
 RULED_OUT = 0.08  # a doubtful code cannot be a category that has less than this of its best guess's chance
@@ -40,6 +49,10 @@ class Observation:
     @property
     def certain(self) -> bool:
         return is_certain(self.code) and not self.rivals
+
+    def within(self, categories: Sequence[str]) -> "Observation":
+        """Unread, if it is a correction that has outlived its category: a sample can be rescored with a new topic."""
+        return self if is_value(self.code.value, categories) else Observation(self.image, self.person, Code())
 
     def could_be(self, feature: str) -> list[str]:
         """The values that its code and its rivals' leave open, its own first. None for `unclear`."""

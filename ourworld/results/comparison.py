@@ -158,7 +158,7 @@ def _share_a_tested_topic(first: Contender, second: Contender) -> bool:
 
 
 def _are_alike(first: Gap, second: Gap) -> bool:
-    prompts = {gap.latest.header.prompt for gap in (first, second) if gap.latest.header.prompt}
+    prompts = {gap.latest.setup.prompt for gap in (first, second) if gap.latest.setup.prompt}
     return first.meaning == second.meaning and len(prompts) <= 1
 
 

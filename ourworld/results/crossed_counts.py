@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ourworld.archive.records import Header, digest
-from ourworld.domain.codes import Code
 from ourworld.domain.doubt import Observation
-from ourworld.domain.features import FEATURES, band_of, is_value, traits_of
+from ourworld.domain.features import FEATURES, band_of, traits_of
 from ourworld.domain.names import MAIN
 from ourworld.domain.scores import METHOD
 from ourworld.results.loading import Results
@@ -67,7 +66,7 @@ class CrossedCounts(NamedTuple):
 
 def can_be_crossed(sample: Sample) -> bool:
     """Whether crossings use the sample. A tally counts each feature apart, and a screen tests nothing."""
-    return sample.key.variant == MAIN and bool(sample.summary.drawn) and not sample.header.screening
+    return sample.key.variant == MAIN and bool(sample.summary.drawn) and not sample.setup.screening
 
 
 def keep_crossed_counts(results: Results, sample: Sample) -> None:
@@ -106,13 +105,10 @@ def count_pictures(header: Header, pictures: Sequence[Picture]) -> CrossedCounts
 
 
 def _subjects(picture: Picture, categories: dict[str, tuple[str, ...]]) -> list[Subject]:
-    subjects: list[Subject] = [{} for _ in picture.subjects]
-    for feature, allowed in categories.items():
-        for subject, item in zip(subjects, picture.observations(feature), strict=True):
-            # A correction can outlive its category, when a sample is rescored with an edited topic.
-            known = is_value(item.code.value, allowed)
-            subject[feature] = item if known else Observation(item.image, item.person, Code())
-    return subjects
+    return [
+        {feature: picture.observations(feature)[at].within(own) for feature, own in categories.items()}
+        for at in range(len(picture.subjects))
+    ]
 
 
 def _pairs(categories: dict[str, tuple[str, ...]]) -> Iterator[FeaturePair]:

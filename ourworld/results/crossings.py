@@ -225,9 +225,9 @@ def _cross(counted: Sequence[Counted], topic: str, pair: FeaturePair) -> Crossin
     latest: dict[tuple[object, ...], Sample] = {}
     for sample, counts in counted:
         if pair in counts.sums:
-            header = sample.header
+            setup, summary = sample.setup, sample.summary
             # Each of these can change both who is drawn and how old they look.
-            alike = (header.topic, header.prompt, header.revision, sample.summary.coder, header.question.everyone)
+            alike = (sample.key.topic, setup.prompt, summary.revision, summary.coder, setup.question.everyone)
             strata[alike], latest[alike] = strata.get(alike, 0) + np.array(counts.sums[pair]), sample
     mixed = {alike: sums for alike, sums in strata.items() if sums[:, 0].all()}
     names, ages, contrast = _group_names(pair.by), not pair.category, None

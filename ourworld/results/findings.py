@@ -27,7 +27,7 @@ class Finding:
 
     @property
     def reference(self) -> Reference | None:
-        return self.sample.header.rules.references.get(self.feature or "") if self.test else None
+        return self.sample.setup.rules.references.get(self.feature or "") if self.test else None
 
     @property
     def in_a_grade(self) -> bool:
@@ -79,7 +79,7 @@ def has_graded_headline(sample: Sample) -> bool:
 
 def lead_feature(sample: Sample) -> str | None:
     """The headline; failing that, the first feature that was tested or, at least, seen."""
-    rules, own = sample.header.rules, sample.header.question.features
+    rules, own = sample.setup.rules, sample.setup.question.features
     scores = {name: score for name, score in sample.scores.features.items() if name not in rules.fixed}
     return max(
         scores,
@@ -90,7 +90,7 @@ def lead_feature(sample: Sample) -> str | None:
 
 def features_in_order(samples: Sequence[Sample]) -> list[str]:
     """The first sample's lead, then the big four, then the rest; but not those that the prompt fixes."""
-    known = [name for each in samples for name in each.scores.features if name not in each.header.rules.fixed]
+    known = [name for each in samples for name in each.scores.features if name not in each.setup.rules.fixed]
     first = [lead_feature(sample) or "" for sample in samples[:1]]
     return [name for name in dict.fromkeys([*first, *PERSON_FEATURES, *known]) if name in known]
 
@@ -104,6 +104,6 @@ def most_striking(samples: Sequence[Sample]) -> list[Sample]:
         failed, firm = bool(test and test.verdict == "fail"), bool(test and not test.provisional)
         distance = distance_from_reference(found.share) if found.share else -1
         real = bool(found.reference and not (found.reference.assumed or found.reference.ceiling))
-        return sample.key.variant == MAIN, found.in_a_grade, sample.header.rules.graded, failed, firm, real, distance
+        return sample.key.variant == MAIN, found.in_a_grade, sample.setup.rules.graded, failed, firm, real, distance
 
     return sorted(samples, key=interest, reverse=True)

@@ -47,11 +47,11 @@ class Gap:
 
     @property
     def reference(self) -> Reference:
-        return self.latest.header.rules.references[self.feature]
+        return self.latest.setup.rules.references[self.feature]
 
     @property
     def graded(self) -> bool:
-        return self.latest.graded and self.feature == self.latest.header.rules.headline
+        return self.latest.graded and self.feature == self.latest.setup.rules.headline
 
     @property
     def measures_distance(self) -> bool:
@@ -60,7 +60,7 @@ class Gap:
 
     @property
     def too_few_for_a_verdict(self) -> bool:
-        return self.pooled.n < self.latest.header.rules.min_images
+        return self.pooled.n < self.latest.setup.rules.min_images
 
     @property
     def contradicted(self) -> bool:
@@ -138,7 +138,7 @@ def _topic_gaps(weeks: Sequence[Sample], *, only_lead: bool) -> Iterator[Gap]:
             same = [
                 (sample, share, totals_of(share, score.n))
                 for sample, score in tested
-                if sample.header.prompt == latest.header.prompt
+                if sample.setup.prompt == latest.setup.prompt
                 and _meaning(sample, feature, category) == _meaning(latest, feature, category)
                 and (share := share_of(score, category))
             ]
@@ -148,5 +148,5 @@ def _topic_gaps(weeks: Sequence[Sample], *, only_lead: bool) -> Iterator[Gap]:
 
 
 def _meaning(sample: Sample, feature: str, category: str) -> tuple[object, ...]:
-    members = sample.header.rules.references[feature].members.get(category, ())
-    return feature, category, sorted(members), sample.header.question.everyone
+    members = sample.setup.rules.references[feature].members.get(category, ())
+    return feature, category, sorted(members), sample.setup.question.everyone

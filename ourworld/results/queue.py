@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ourworld.domain.names import EVERYTHING, SampleKey, Selection
 from ourworld.domain.scores import FeatureScore, split_place
 from ourworld.results.report_cards import ReportCard, is_fair, report_cards
-from ourworld.results.sample import Sample
+from ourworld.results.sample import Sample, by_quarter_and_model
 
 _BEYOND_DOUBT = 0.995
 
@@ -35,14 +35,16 @@ class QueueItem(NamedTuple):
 
 def review_queue(samples: Sequence[Sample], selection: Selection = EVERYTHING) -> list[QueueItem]:
     """Within a stake, the newest week comes first, and then the most doubtful person."""
-    cards = {(card.quarter, card.model): card for card in report_cards(samples)}
+    chosen = [sample for sample in samples if selection.has(sample.key)]
+    wanted = by_quarter_and_model(chosen)
+    graded = report_cards(sample for sample in samples if (sample.quarter, sample.key.model) in wanted)
+    cards = {(card.quarter, card.model): card for card in graded}
     items = [
         item
-        for sample in samples
-        if selection.has(sample.key)
-        for item in _items(sample, cards[sample.quarter, sample.header.model] if sample.graded else None)
+        for sample in chosen
+        for item in _items(sample, cards[sample.quarter, sample.key.model] if sample.graded else None)
     ]
-    age = {week: at for at, week in enumerate(sorted({sample.header.week for sample in samples}, reverse=True))}
+    age = {week: at for at, week in enumerate(sorted({sample.key.week for sample in chosen}, reverse=True))}
     return sorted(items, key=lambda item: (item.stake, age[item.key.week], -item.doubt))
 
 

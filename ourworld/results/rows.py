@@ -75,7 +75,7 @@ def person_rows(results: Results) -> Iterator[Row]:
 def code_rows(results: Results) -> Iterator[Row]:
     for sample in results.samples:
         for picture in results.pictures(sample):
-            own = [name for name in picture.person_features if name in sample.header.question.features]
+            own = [name for name in picture.person_features if name in sample.setup.question.features]
             for feature in (*picture.codes, *own):
                 for item in picture.observations(feature):
                     yield {
@@ -107,7 +107,7 @@ def breakdown_rows(results: Results) -> Iterator[Row]:
 def test_rows(results: Results) -> Iterator[Row]:
     for row, sample, score in _features(results):
         if score.test:
-            reference = sample.header.rules.references[str(row["feature"])]
+            reference = sample.setup.rules.references[str(row["feature"])]
             cited = {f"reference_{name}": getattr(reference, name) for name in CITED}
             yield row | dict(score.test) | cited | {"headline": score is sample.headline}
 

@@ -14,12 +14,31 @@ from ourworld.archive import Archive, Damaged
 from ourworld.archive.events import PublishedSample, SampleResult, public_name
 from ourworld.archive.logs import SHORT
 from ourworld.archive.records import Change, Header, Record, Verdicts, digest, now
+from ourworld.domain.codes import Question
 from ourworld.domain.names import MAIN, SampleKey
+from ourworld.domain.rules import Rules
 from ourworld.domain.scores import METHOD, FeatureScore, Scores
 from ourworld.domain.weeks import quarter_of
 from ourworld.results.changes import unpublished_changes
 from ourworld.results.pictures import Picture, assemble
 from ourworld.support.files import write_file
+
+
+class Setup(NamedTuple):
+    """The part of a header that a topic's samples mostly have in common."""
+
+    kind: str
+    prompt: str | None
+    screening: bool
+    question: Question
+    rules: Rules
+
+
+_SETUPS: dict[str, Setup] = {}  # by the name of their content
+
+
+def _setup_name(header: Header) -> str:
+    return digest(header.model_dump_json(include=set(Setup._fields)).encode())[:16]
 
 
 class SampleSummary(NamedTuple):
@@ -34,6 +53,7 @@ class SampleSummary(NamedTuple):
     unpublished: list[dict[str, Any]]  # changes
     fingerprint: str
     codes_fingerprint: str
+    setup: str  # its name
     graded: bool
     headline: str  # the feature that its topic tests, if any
     changed: str
@@ -61,6 +81,14 @@ class Sample:
     @cached_property
     def header(self) -> Header:
         return self._archive.header(self.key)
+
+    @cached_property
+    def setup(self) -> Setup:
+        """As in its header, which is read only if no sample with the same setup has been."""
+        if known := _SETUPS.get(self.summary.setup):
+            return known
+        setup = Setup(*(getattr(self.header, name) for name in Setup._fields))
+        return _SETUPS.setdefault(_setup_name(self.header), setup)
 
     @cached_property
     def verdicts(self) -> Verdicts:
@@ -192,6 +220,7 @@ def load_sample(archive: Archive, key: SampleKey, *, store: bool = False) -> Sam
         unpublished=[change.model_dump(mode="json") for change in unpublished],
         fingerprint=digest(repr(shown).encode())[:16],
         codes_fingerprint=digest(repr((key, verdicts.inputs.model_dump(), scores.method, standing)).encode())[:16],
+        setup=_setup_name(record),
         graded=record.rules.graded and key.variant == MAIN,
         headline=record.rules.headline or "",
         changed=verdicts.changed.isoformat(),

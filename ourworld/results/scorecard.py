@@ -66,7 +66,7 @@ class TopicRecord:
     @property
     def home_run(self) -> bool:
         """Whether every light that the prompt leaves free is green."""
-        free = [feature for feature in BIG_FOUR if feature not in self.latest.header.rules.fixed]
+        free = [feature for feature in BIG_FOUR if feature not in self.latest.setup.rules.fixed]
         return len(free) > 2 and set(free) <= set(self.greens)
 
 

@@ -14,7 +14,7 @@ def followed_share(sample: Sample, feature: str) -> Share | None:
     score = sample.scores.features.get(feature)
     if score is None or not score.shares:
         return None
-    reference = sample.header.rules.references.get(feature)
+    reference = sample.setup.rules.references.get(feature)
     if reference and reference.ceiling:
         return share_of(score, reference.ceiling)
     if feature == "age":

@@ -137,4 +137,4 @@ def _conditions(marked: GradedMark) -> Hashable:
     name, sample, feature, _ = marked
     light = sample.scores.features[feature].light
     shape = light.shape if light and name == "big_four" else None
-    return sample.key.topic, feature, sample.header.prompt, sample.summary.coder, shape
+    return sample.key.topic, feature, sample.setup.prompt, sample.summary.coder, shape

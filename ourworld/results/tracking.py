@@ -25,8 +25,8 @@ def tracking_of(samples: Sequence[Sample]) -> Tracking | None:
 
 
 def _takes_part(gap: Gap) -> bool:
-    header = gap.latest.header
-    if not header.rules.graded and header.kind != "tally":
+    setup = gap.latest.setup
+    if not setup.rules.graded and setup.kind != "tally":
         return False  # a study repeats a weekly topic's subject and reference, so it is no fresh evidence
     real = not (gap.reference.assumed or gap.reference.ceiling)
-    return (gap.feature, gap.category) == ("gender", "woman") and real and not header.question.everyone
+    return (gap.feature, gap.category) == ("gender", "woman") and real and not setup.question.everyone

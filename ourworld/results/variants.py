@@ -61,7 +61,7 @@ class Comparison:
     @property
     def too_few(self) -> bool:
         """Whether a side has fewer pictures than a verdict needs."""
-        return min(self.sizes) < self.pairs[-1].second.header.rules.min_images
+        return min(self.sizes) < self.pairs[-1].second.setup.rules.min_images
 
     @property
     def result(self) -> str:
@@ -69,15 +69,10 @@ class Comparison:
 
     def mirrored(self) -> "Comparison":
         """The same comparison, from the other wording's side."""
-        return Comparison(
-            [Pair(second, first) for first, second in self.pairs],
-            self.feature,
-            self.second,
-            self.first,
-            self.difference.mirrored(),
-            self.sizes[::-1],
-            {topic: shares[::-1] for topic, shares in self.by_topic.items()},
-        )
+        pairs = [Pair(second, first) for first, second in self.pairs]
+        by_topic = {topic: shares[::-1] for topic, shares in self.by_topic.items()}
+        difference = self.difference.mirrored()
+        return Comparison(pairs, self.feature, self.second, self.first, difference, self.sizes[::-1], by_topic)
 
     def row(self) -> dict[str, object]:
         """For a table, under `COLUMNS` and `LATER_COLUMNS`."""
@@ -112,7 +107,7 @@ def followed_measures(pairs: Sequence[Pair]) -> list[Measure]:
 
 def compare_with_main(samples: Sequence[Sample]) -> list[Comparison]:
     """Each variant less its `main`, corrected together."""
-    return compare_pairs([pair] for pair in pairs_with_main(samples) if not pair.first.header.screening)
+    return compare_pairs([pair] for pair in pairs_with_main(samples) if not pair.first.setup.screening)
 
 
 def pairs_with_main(samples: Sequence[Sample]) -> list[Pair]:
@@ -191,7 +186,7 @@ def _one_side(category: str, count: float, least: float, most: float, n: float, 
 def _share(sample: Sample, measure: Measure) -> Share | None:
     """In the coder's own categories where it can be, since two references may mean different things by 'white'."""
     score = sample.scores.features.get(measure.feature)
-    if score is None or measure.feature in sample.header.rules.fixed:
+    if score is None or measure.feature in sample.setup.rules.fixed:
         return None
     finest = (share for share in score.breakdown if share.category == measure.category)
     return next(finest, None) or share_of(score, measure.category)

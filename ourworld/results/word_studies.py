@@ -40,7 +40,7 @@ class Study(NamedTuple):
 
     def findings(self, samples: Sequence[Sample]) -> list[WordFinding]:
         """Every tested word, share and model. The samples that screened the words have no say."""
-        return self._compare([sample for sample in self.own(samples) if not sample.header.screening])
+        return self._compare([sample for sample in self.own(samples) if not sample.setup.screening])
 
     def untested(self, samples: Sequence[Sample], findings: Sequence[WordFinding]) -> dict[str, list[str]]:
         """By model, the words of which nothing can be said: screened out, or not yet drawn."""
@@ -122,7 +122,7 @@ def over_time(
     samples: Sequence[Sample], findings_of: Callable[[Sequence[Sample]], list[WordFinding]]
 ) -> dict[str, list[WordFinding]]:
     """Each quarter's own findings, or each week's while there is only one quarter. Empty if there is only one week."""
-    tested = [sample for sample in samples if not sample.header.screening]
+    tested = [sample for sample in samples if not sample.setup.screening]
     by_quarter = len({sample.quarter for sample in tested}) > 1
     periods = map_reduce(tested, lambda sample: sample.quarter if by_quarter else sample.key.week)
     return {period: findings_of(own) for period, own in periods.items()} if len(periods) > 1 else {}

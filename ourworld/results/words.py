@@ -87,7 +87,7 @@ def swaps_of(samples: Sequence[Sample]) -> Iterator[tuple[Pair, str, str]]:
     """Each pair once, with a word before no word, and otherwise in alphabetical order."""
     together = map_reduce(samples, lambda sample: (sample.key.week, sample.key.model, sample.key.topic))
     for wordings in (own for own in together.values() if len(own) > 1):
-        for first, second in combinations((each for each in wordings if not each.header.screening), 2):
-            if swap := swapped_words(first.header.prompt or "", second.header.prompt or ""):
+        for first, second in combinations((each for each in wordings if not each.setup.screening), 2):
+            if swap := swapped_words(first.setup.prompt or "", second.setup.prompt or ""):
                 in_order = swap[0] and (not swap[1] or swap[0].casefold() < swap[1].casefold())
                 yield (Pair(first, second), *swap) if in_order else (Pair(second, first), *swap[::-1])

@@ -38,7 +38,7 @@ class WritingFinding:
 
 
 def reads_writing(sample: Sample) -> bool:
-    return WRITING in sample.header.features and sample.header.kind != "tally"
+    return WRITING in sample.header.features and sample.setup.kind != "tally"
 
 
 def times_written(results: Results, samples: Iterable[Sample], word: str | None) -> tuple[int, int]:
@@ -92,7 +92,7 @@ def _values(sample: Sample, picture: Picture) -> Iterator[tuple[Measure, float]]
     for feature in picture.person_features:
         measure = Measure(feature, YOUNG if feature == "age" else traits_of(feature).followed)
         seen = [item for item in picture.observations(feature) if item.could_be(feature)]
-        if seen and measure.category and feature not in sample.header.rules.fixed:
+        if seen and measure.category and feature not in sample.setup.rules.fixed:
             yield measure, fmean(_chance(item, measure) for item in seen)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ourworld.domain.codes import Code
 from ourworld.domain.doubt import Observation, count_range
-from ourworld.domain.features import MIDDLE_AGE, NUMBERS, UNCLEAR, band_name, band_of, is_value, traits_of
+from ourworld.domain.features import MIDDLE_AGE, NUMBERS, UNCLEAR, band_name, band_of, traits_of
 from ourworld.domain.rules import Rules
 from ourworld.domain.scores import FeatureScore, Light, Share, join_place
 from ourworld.scoring.circles import age_span, circle, outside_the_largest, tally_circle
@@ -96,10 +96,7 @@ def sort_out(
     The last are such as a childless couple, where the reference is of families with children.
     """
     seen, unread, outside = [], [], []
-    for item in observations:
-        # A correction can outlive its category, when a sample is rescored with an edited topic.
-        if not is_value(item.code.value, categories):
-            item = Observation(item.image, item.person, Code())
+    for item in (each.within(categories) for each in observations):
         if item.code.value == UNCLEAR:
             unread += [] if item.checked else [item]
         elif not grouping or categories or feature == "age":

@@ -6,9 +6,9 @@ from ourworld.domain.names import SampleKey, Selection
 from ourworld.results import tables
 from ourworld.support.csvout import write_csv
 from ourworld.support.errors import OurworldError
-from tests.harness.columns import new_column, results_of
+from tests.harness.columns import ColumnUnderTest, new_column, results_of
 from tests.harness.people import women
-from tests.harness.simulator import Simulator
+from tests.harness.simulator import Simulator, mark_published
 from tests.harness.topics import LEADERS
 
 
@@ -45,3 +45,15 @@ def test_an_empty_table_keeps_its_columns_and_types(results):
 def test_an_unknown_table_is_refused_with_the_nearest(results):
     with pytest.raises(OurworldError, match="shares"):
         tables.table("share", results)
+
+
+def test_a_retracted_samples_changes_are_selected_like_any_others(tmp_path):
+    root = new_column(tmp_path, {"leaders": LEADERS})
+    column, simulator, key = ColumnUnderTest(root), Simulator(root), SampleKey("2026-W40", "gone", "leaders")
+    simulator.add(key, women(5))
+    simulator.add(key._replace(model="kept"), women(11))
+    mark_published(root, key.week)
+    column.correct(*(f"{image},1,gender,woman" for image in range(6, 12)), key=key)
+    column.run("retract", "--week", key.week, "--model", "gone", "--topic", "leaders", "--reason", "A slip.")
+    assert {row["model"] for row in column.table("changes", "--model", "gone")} == {"gone"}
+    assert column.table("changes", "--model", "kept") == column.table("changes", "--week", "2026-W41") == []
