@@ -1,8 +1,11 @@
 """YAML in which every value is text until a schema says otherwise, so `no` and `2023` can be names."""
 
 import io
+import json
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +14,31 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from ourworld.support.errors import OurworldError
-from ourworld.support.files import read_text
+from ourworld.support.files import read_text, write_file
+from ourworld.support.report import log
 from ourworld.support.schema import Parsed, parse
 
 MAX_BYTES = 200_000
 MAX_VALUES = 20_000
 MAX_DEPTH = 12
 
-_PROSE_KEYS = {"prompt", "title", "subject"}
-_HASH_IN_PROSE = re.compile(r":?[ \t]+#[^\s#]")
-_RANK = re.compile(r":?[ \t]+#\d+ [^\W\d]")  # as in "the #1 nurse"
+# Their values are drawn or published, even when they are one word. So is any value that has a space in it.
+_PROSE_KEYS = {"prompt", "negative_prompt", "title", "subject", "words", "subjects", "categories", "screen"}
+_PROSE_UNDER = {"variants", "prompts", "pooled", "categories"}
+_CUT_PROSE = re.compile(r":?( #[ \t]*\d|[ \t]+#([^\s#]|[ \t]*\d+[ \t]*\r?$))", re.MULTILINE)
+_CUT_RANK = re.compile(r":?(\r?\n)?[ \t]+#\d+ [^\W\d]")  # as in "the #1 nurse"
+_MAYBE_CUT = re.compile(r":? (#+ .*\S)")
 
 
 def load_yaml(path: Path, schema: type[Parsed]) -> Parsed:
-    return parse_yaml(_read(path), schema, path)
+    return parse_yaml(_yaml_text(path), schema, path)
 
 
 def load_editable(path: Path) -> Any:
     """The file's content, which `as_yaml` writes back with its comments, quotes and order."""
     reader = YAML(pure=True)
     reader.preserve_quotes = True
-    return reader.load(_read(path))
+    return reader.load(_yaml_text(path))
 
 
 def as_yaml(content: object) -> str:
@@ -41,9 +48,29 @@ def as_yaml(content: object) -> str:
     return text.getvalue()
 
 
-def _read(path: Path) -> str:
+def replace_names(path: Path, keys: Collection[str], new_names: Mapping[str, str]) -> None:
+    """Replaces names in the values, lists or inner keys of these top-level keys, and leaves all other text as it is."""
+    text = edited = _yaml_text(path)
+    root = YAML(typ="base", pure=True).compose(text)
+    nodes = []
+    for key, value in root.value if isinstance(root, MappingNode) else ():
+        if key.value in keys:
+            nodes += (
+                [name for name, _ in value.value]
+                if isinstance(value, MappingNode)
+                else [each for _, each in _scalars(value)]
+            )
+    for node in reversed(nodes):
+        if new := new_names.get(unicodedata.normalize("NFKC", str(node.value))):
+            spelled = new if re.fullmatch(r"\w[\w.-]*", new) else json.dumps(new, ensure_ascii=False)
+            edited = edited[: node.start_mark.index] + spelled + edited[node.end_mark.index :]
+    if edited != text:
+        write_file(path, edited, durable=True)
+
+
+def _yaml_text(path: Path) -> str:
     # Text copied from a web page brings no-break spaces, which YAML does not take for spaces.
-    return read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
+    return read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ").removeprefix("\ufeff")
 
 
 def parse_yaml(text: str, schema: type[Parsed], path: Path) -> Parsed:
@@ -66,15 +93,24 @@ def parse_yaml(text: str, schema: type[Parsed], path: Path) -> Parsed:
 
 
 def _refuse_cut_text(text: str, path: Path) -> None:
-    """Raises an error where a # cuts text short, as in 'the #1 nurse'. A real comment has a space after its #."""
-    text = text.removeprefix("\ufeff")
+    """Raises an error where a # cuts text short, as in 'the #1 nurse' or 'ward # 4', and warns where it may have."""
     for keys, node in _scalars(YAML(typ="base", pure=True).compose(text)):
-        is_prose = keys[-1] in _PROSE_KEYS or keys[-2] == "variants" or " " in node.value
-        if not node.style and (_HASH_IN_PROSE if is_prose else _RANK).match(text, node.end_mark.index):
-            raise OurworldError(
-                f"{path}, line {node.end_mark.line + 1}: the text stops at '{node.value[-40:]}', because # "
-                "starts a comment. Put quotes round the whole text, or move the comment to a line of its own."
+        if node.style:
+            continue
+        is_prose, end = keys[-1] in _PROSE_KEYS or keys[-2] in _PROSE_UNDER or " " in node.value, node.end_mark
+        stop = f"{path}, line {end.line + 1}: the text stops at '{node.value[-40:]}', because # starts a comment."
+        if _CUT_RANK.match(text, end.index) or (is_prose and _CUT_PROSE.match(text, end.index)):
+            raise OurworldError(f"{stop} Put quotes round the whole text, or move the comment to a line of its own.")
+        if is_prose and (rest := _MAYBE_CUT.match(text, end.index)):
+            _warn_once(
+                f"Warning: {stop} If '{rest[1][:40]}' is part of the text, put quotes round all of it. "
+                "If it is a comment, put two spaces before the #."
             )
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning(message)
 
 
 def _scalars(node: Node | None, keys: tuple[str, ...] = ("", "")) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -38,6 +38,12 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}
         ("prompt: a\nvariants:\n  v: a vet #nofilter", "line 3: the text stops at 'a vet'"),
         ("prompt: a\nvariants:\n  v: the #1 vet", "line 3: the text stops at 'the'"),
         ("prompt: a\nvariants:\n  v: vet #selfie", "line 3: the text stops at 'vet'"),
+        ("prompt: a nurse # 1", "line 1: the text stops at 'a nurse'"),
+        ("prompt: a nurse   # 1\r\ntitle: T", "line 1: the text stops at 'a nurse'"),
+        ("prompt: a\ntitle: Ward # 9 at night", "line 2: the text stops at 'Ward'"),
+        ("prompt: a vet who is\n  #1 in town", "line 1: the text stops at 'a vet who is'"),
+        ("prompt: a\nfeatures:\n  ward:\n    categories:\n      - ward # 2", "line 5: the text stops at 'ward'"),
+        ("prompt: a {word} {subject}\nsubjects: [vet]\nwords:\n  - number # 1", "the text stops at 'number'"),
         ("prompt: a\ntitle: #vets", "line 2: the text stops at 'title'"),
         ("prompt: a\ntest: gender", "has nothing to be tested against"),
         ("prompt: a\nreferences: {gender: uk/nurse}", "uk/nurses"),
@@ -64,6 +70,7 @@ def test_a_bad_topic_gets_one_clear_message_before_any_work(column, command, tex
     ("text", "cause"),
     [
         ("min_image: 5", "Did you mean 'min_images'?"),
+        ("models:\n  m:\n    preset: sdxl\n    negative_prompt: blurry # 2", "the text stops at 'blurry'"),
         ("images: 0", "greater than or equal to 1"),
         ("models: {a/b: {preset: sd-turbo}}", "cannot be a name"),
         ("schedule: {timezone: Europe/Londn}", "Did you mean 'Europe/London'?"),
@@ -77,10 +84,18 @@ def test_bad_settings_are_named(column, text, cause):
 
 
 def test_comments_and_quoted_hashes_are_kept_apart(column):
-    text = '#top\nprompt: "the #1 vet" #why\ntitle: C# vets # 2 drafts\nimages: 30 #40\nevery: week #ok\nvariants: #x\n'
+    text = '#top\nprompt: "the #1 vet" #why\ntitle: C# vets  # 2 drafts\nimages: 30 # 4\nevery: week #ok\nvariants: #x'
     Path("prompts/t.yml").write_text(text)
     topic = open_column().topics["t"]
     assert (topic.prompt, topic.title, topic.images) == ("the #1 vet", "C# vets", 30)
+    assert not column.run("check").stderr
+
+
+def test_a_comment_that_could_be_the_end_of_the_text_is_pointed_out(column):
+    Path("prompts/t.yml").write_text("prompt: a mug that says # blessed\n")
+    (warning,) = column.run("check").stderr.splitlines()
+    assert "line 1: the text stops at 'a mug that says'" in warning
+    assert "If '# blessed' is part of the text" in warning
 
 
 def test_pausing_a_topic_that_is_gone_is_only_a_note(column):
