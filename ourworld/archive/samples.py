@@ -47,6 +47,10 @@ from ourworld.domain.names import SampleKey, check_name
 from ourworld.support.errors import OurworldError
 from ourworld.support.rollback import Rollback
 
+IMAGES = "images"
+# A column's .gitignore leaves out every folder of that name, which would lose a model, topic or variant called so.
+_KEEP_IN_GIT = b"!/images/\n!/*/images/\n!/*/*/images/\n"
+
 
 class Busy(OurworldError):
     """Another command holds the archive."""
@@ -204,6 +208,8 @@ class SampleStore:
         names: dict[str, object] = {"after_renames": [rename.id for rename in self.history.renames]}
         if self.history.renames and path.exists():
             names = format_1.load_record(path, Header).model_dump(include={"model", "topic", "after_renames"})
+        if IMAGES in map(str.casefold, record.key):
+            write(self.root / record.week / ".gitignore", _KEEP_IN_GIT)
         save(path, record.model_copy(update=names))
 
     def rescorings(self, key: SampleKey) -> dict[str, Rescoring]:
@@ -238,7 +244,7 @@ class SampleStore:
         return [path / name for name in sorted(names) if name.startswith(prefix) and name.endswith(".json")]
 
     def images(self, key: SampleKey) -> ImageFolder:
-        return ImageFolder(self._images_root / self.place(key) / "images")
+        return ImageFolder(self._images_root / self.place(key) / IMAGES)
 
     def image_file(self, key: SampleKey, image: ImageRecord) -> Path | None:
         return self.images(key).find(image)

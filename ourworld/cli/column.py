@@ -69,12 +69,12 @@ def rename(
     old: Annotated[str, typer.Argument(metavar="OLD")],
     new: Annotated[str, typer.Argument(metavar="NEW")],
 ) -> None:
-    """Give a topic or a model another name, with its history."""
+    """Give a topic, a word study or a model another name, with its history."""
     from ourworld.column.folder import open_column
-    from ourworld.jobs import renaming
+    from ourworld.jobs.renaming import rename_with_history
 
     with reporting() as report:
-        renaming.rename(open_column(), level, old, new, report)
+        rename_with_history(open_column(), level, old, new, report)
 
 
 @app.command()

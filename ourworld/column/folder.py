@@ -63,8 +63,13 @@ class ColumnFolder:
         models = self.settings.models
         return models[name].display_title(name) if name in models else self.settings.added_models.get(name, name)
 
+    @property
+    def model_names(self) -> list[str]:
+        """Those that draw, then those that have only a title."""
+        return [*self.settings.models, *self.settings.added_models]
+
     def has_model(self, name: str) -> bool:
-        return name in self.settings.models or name in self.settings.added_models
+        return name in self.model_names
 
     def study_of(self, topic: str) -> str | None:
         """The word study whose file stands for this topic."""

@@ -16,7 +16,7 @@ from ourworld.column.topics import check_prompt
 from ourworld.domain.names import SampleKey
 from ourworld.domain.weeks import monday_of
 from ourworld.jobs.choosing import Choice, Delivery, IncomingImage, choose, contents_of, name_of, originals_of
-from ourworld.jobs.freezing import SampleFactory, check_week, checked_key
+from ourworld.jobs.freezing import SampleFactory, check_week, checked_key, names_in_use
 from ourworld.jobs.renaming import refuse_if_renamed_by_hand
 from ourworld.jobs.tree_topics import draft_topics
 from ourworld.jobs.trees import Layout, deliveries_in
@@ -44,8 +44,8 @@ def add_folder(column: ColumnFolder, key: SampleKey, delivery: Delivery, dry_run
     check_prompt(delivery.prompt)
     archive = Archive(column)
     with _job(archive, dry_run):
-        key = checked_key(key, column, archive.sample_keys())
-        refuse_if_renamed_by_hand(column, archive, [key])
+        key = checked_key(key, column, names_in_use(column, archive.sample_keys()))
+        refuse_if_renamed_by_hand(archive, [key])
         addition = _plan(SampleFactory(column), archive, key, delivery)
         remarks = [*_remarks(addition, dry_run), *_repeats(archive, [addition])]
         lines = [_summary(addition, dry_run), *remarks]
@@ -61,7 +61,7 @@ def add_tree(column: ColumnFolder, layout: Layout, delivery: Delivery, region: s
     with _job(archive, dry_run):
         check_week(layout.week, column)
         deliveries, skipped = deliveries_in(delivery, layout, column, archive.sample_keys())
-        refuse_if_renamed_by_hand(column, archive, deliveries)
+        refuse_if_renamed_by_hand(archive, deliveries)
         drafted = draft_topics(column, deliveries, region, monday_of(layout.week) + timedelta(days=3))
         column = replace(column, topics=column.topics | drafted.topics, topic_files=column.topic_files | drafted.files)
         additions = _plan_all(SampleFactory(column), archive, deliveries)

@@ -1,6 +1,6 @@
 """What a sample takes from the column when it starts."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Literal
 
@@ -105,19 +105,23 @@ def check_week(week: str, column: ColumnFolder) -> None:
         raise OurworldError(f"{week} has not begun: this week is {column.this_week}. Check the year.")
 
 
-def checked_key(key: SampleKey, column: ColumnFolder, existing: Iterable[SampleKey]) -> SampleKey:
+def names_in_use(column: ColumnFolder, archived: Iterable[SampleKey]) -> list[tuple[str, str, str]]:
+    """Each name in the column's files, then in the archive, after its level and (for a variant) its topic."""
+    names = [("model", "", name) for name in column.model_names] + [("topic", "", name) for name in column.topic_files]
+    names += [("variant", name, variant) for name, topic in column.topics.items() for variant in topic.variant_names]
+    return list(dict.fromkeys([*names, *(name for key in archived for name in names_of(key))]))
+
+
+def names_of(key: SampleKey) -> list[tuple[str, str, str]]:
+    return [("model", "", key.model), ("topic", "", key.topic), ("variant", key.topic, key.variant)]
+
+
+def checked_key(key: SampleKey, column: ColumnFolder, in_use: Collection[tuple[str, str, str]]) -> SampleKey:
     """Refuses a week to come, and names that are unsafe as folders or differ from those in use only in capitals."""
     key = SampleKey(*map(valid_name, key))
     check_week(key.week, column)
-    used = {("model", "", name) for name in column.settings.models} | {("topic", "", name) for name in column.topics}
-    for other in existing:
-        used |= _names_in(other)
-    for kind, within, name in _names_in(key) - used:
-        for twin in used:
-            if twin[:2] == (kind, within) and twin[2].casefold() == name.casefold():
-                raise OurworldError(f"The {kind} '{name}' differs from '{twin[2]}' only in capitals. Use '{twin[2]}'.")
+    for level, within, name in (each for each in names_of(key) if each not in in_use):
+        for *place, twin in in_use:
+            if place == [level, within] and twin.casefold() == name.casefold():
+                raise OurworldError(f"The {level} '{name}' differs from '{twin}' only in capitals. Use '{twin}'.")
     return key
-
-
-def _names_in(key: SampleKey) -> set[tuple[str, str, str]]:
-    return {("model", "", key.model), ("topic", "", key.topic), ("variant", key.topic, key.variant)}

@@ -23,7 +23,7 @@ def rescore(
 ) -> list[str]:
     """Give past samples today's references, settings and coder. Returns a line for each verdict or light changed."""
     factory, archive = SampleFactory(column), Archive(column)
-    lines = []
+    lines, done = [], 0
     with archive.job(), closing(Coder(column.settings.coder)) as coder:
         keys = [key for key in archive.sample_keys() if selection.has(key)]
         if not keys:
@@ -35,12 +35,11 @@ def rescore(
                     new = _with_todays_coder(factory, old)
                     new = new if only_coder else _with_todays_topic(factory, new, report)
                     lines += _rescore_sample(archive, coder, old, new, reason, report)
+                    done += 1
                 except (Damaged, ValueError) as error:
                     report.problem(f"{key} was left as it was. {error}")
                 advance()
-    report.note(
-        f"Rescored {plural(len(keys), 'sample')}, with {plural(len(lines), 'change')}. Now run 'ourworld build'."
-    )
+    report.note(f"Rescored {plural(done, 'sample')}, with {plural(len(lines), 'change')}. Now run 'ourworld build'.")
     return lines
 
 
@@ -104,11 +103,11 @@ def _causes(old: Record, new: Record, before: Scores) -> list[str]:
 def retract(column: ColumnFolder, key: SampleKey, reason: str, author: str, report: Report) -> None:
     if not reason.strip():
         raise OurworldError("Give a reason. It appears on the corrections page if the sample was published.")
-    archive = Archive(column)
+    key, archive = SampleKey(*map(valid_name, key)), Archive(column)
     with archive.job():
         if not archive.has(key):
             raise OurworldError(f"There is no sample {key}. {suggest(str(key), map(str, archive.sample_keys()))}")
-        folders = archive.folders()[SampleKey(*map(valid_name, key))]
+        folders = archive.folders()[key]
         published, changes = public_name(folders[-1]) in archive.published.samples, []
         with suppress(Damaged):
             changes = load_sample(archive, key).changes if published and len(folders) == 1 else []

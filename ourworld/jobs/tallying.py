@@ -14,7 +14,7 @@ from ourworld.domain.reference import Reference
 from ourworld.domain.rules import Rules
 from ourworld.domain.spellings import category_name, feature_name
 from ourworld.jobs.correcting import key_in
-from ourworld.jobs.freezing import SampleFactory, checked_key
+from ourworld.jobs.freezing import SampleFactory, checked_key, names_in_use, names_of
 from ourworld.jobs.renaming import refuse_if_renamed_by_hand
 from ourworld.jobs.tally_references import given_reference, is_given, rules_for_tally
 from ourworld.results.sample import load_sample
@@ -39,14 +39,13 @@ def add_tallies(column: ColumnFolder, file: Path, report: Report) -> None:
     if not samples:
         raise OurworldError(f"{file}: has a header but no counts.")
     with archive.job():
-        refuse_if_renamed_by_hand(column, archive, samples)
-        # Only the names matter to the check, so one week of each stands for all.
-        names = {key._replace(week="") for key in archive.sample_keys()}
+        refuse_if_renamed_by_hand(archive, samples)
+        names = set(names_in_use(column, archive.sample_keys()))
         changed = []
         for key, rows in samples.items():
             with faults_at(rows[0].place):
                 key = checked_key(key, column, names)
-                names.add(key._replace(week=""))
+                names.update(names_of(key))
             record = _read_sample(factory, key, rows)
             with faults_at(rows[0].place):
                 stored = archive.record(key) if archive.has(key) else None
@@ -204,6 +203,7 @@ def _joined(stored: Record, new: Record) -> Record:
     return stored.model_copy(
         update={
             "tally": stored.tally | added,
+            "size": max(stored.size, new.size),
             "never_graded": stored.never_graded or new.never_graded,
             "rules": stored.rules.model_copy(update={"references": stored.rules.references | references}),
             "sources": list(dict.fromkeys(stored.sources + new.sources)),

@@ -11,6 +11,7 @@ from pathlib import Path
 from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import MAIN, SampleKey, check_name, valid_name
 from ourworld.jobs.choosing import Delivery, check_is_folder, entries_of, is_system_file, name_of
+from ourworld.jobs.freezing import names_in_use
 from ourworld.support.errors import OurworldError, raise_all, suggest
 from ourworld.support.images import OTHER_SUFFIXES, SUFFIXES, check_none_lost, is_image_file
 from ourworld.support.report import joined, listed
@@ -82,6 +83,11 @@ def deliveries_in(
             continue
         if layout.study and column.study_of(key.topic) != layout.study:
             walk.faults.append(f"{folder}: is for no subject of {column.topic_files[layout.study]}. Add it there.")
+        elif key.topic in column.word_studies:
+            walk.faults.append(
+                f"{folder}: has the name of the word study {column.topic_files[key.topic]}. Rename the folder, or add "
+                f"the study's pictures with --layout subject/word --topic {key.topic}."
+            )
         elif keyed.setdefault(key, folder) != folder:
             walk.faults.append(f"{keyed[key]} and {folder} would both be the sample {key}. Rename one, or merge them.")
     if not folders and not walk.faults:
@@ -161,11 +167,7 @@ class _Spellings:
     """One spelling for each name, so that 'Police Officer' and 'police_officer' are one topic. The first seen wins."""
 
     def __init__(self, column: ColumnFolder, archived: Iterable[SampleKey]) -> None:
-        known = [("model", "", name) for name in column.settings.models]
-        for name, topic in column.topics.items():
-            known += [("topic", "", name), *(("variant", name, variant) for variant in topic.variant_names)]
-        for key in archived:
-            known += [("model", "", key.model), ("topic", "", key.topic), ("variant", key.topic, key.variant)]
+        known = names_in_use(column, archived)
         self._known = set(known)
         self._first = {(level, within, _folded(name)): name for level, within, name in reversed(known)}
 

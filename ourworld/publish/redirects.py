@@ -26,7 +26,7 @@ def write_redirects(site: Path, published: Iterable[str], renames: Sequence[Rena
 def _renamed(page: str, renames: Sequence[Rename]) -> str:
     for rename in renames:
         week = paths.week(page.removeprefix(paths.WEEKS).partition("/")[0])
-        for parent in (paths.TOPICS, week) if rename.level == "topic" else (paths.MODELS,):
+        for parent in (paths.TOPICS, paths.WORD_STUDIES, week) if rename.level == "topic" else (paths.MODELS,):
             if page.startswith(old := f"{parent}{paths.slug(rename.old)}/"):
                 page = f"{parent}{paths.slug(rename.new)}/{page.removeprefix(old)}"
     return page

@@ -17,6 +17,7 @@ from ourworld.support.files import write_file
 
 MANIFEST = ".ourworld-site.json"
 DEFAULT_FOLDER = "public"
+_OWN_FOLDERS = ("site", "docs", "archive", ".ourworld", "prompts", "notes", "articles", "references")
 _OWN_SUBJECT = re.compile(r"Publish (corrections|\d{4}-W\d\d[-\dW, ]*(and \d+ more)?)")
 
 
@@ -60,10 +61,11 @@ def target_of(column: ColumnFolder) -> Iterator[Target]:
 class _Folder(Target):
     def __init__(self, column: ColumnFolder, folder: str) -> None:
         self._root = (column.root / Path(folder).expanduser()).resolve()
-        own = [(column.root / name).resolve() for name in ("site", "docs", "archive", ".ourworld")]
-        if self._root == column.root.resolve() or any(map(self._root.is_relative_to, own)):
+        own = [(column.root / name).resolve() for name in _OWN_FOLDERS]
+        if column.root.resolve().is_relative_to(self._root) or any(map(self._root.is_relative_to, own)):
             raise OurworldError(
-                f"{SETTINGS_FILE}: publish > folder: '{folder}' is one of the column's own. Use another."
+                f"{SETTINGS_FILE}: publish > folder: '{folder}' is one of the column's own, or holds the column. "
+                "Use another."
             )
 
     def __str__(self) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -149,6 +150,28 @@ def test_two_clones_that_each_migrate_it_merge(tmp_path, monkeypatch):
     withheld = [row["image"] for row in gpu.table("images") if (row["week"], row["withheld"]) == ("2026-W40", "true")]
     assert withheld == ["1", "2"]
     assert gpu.table("changes") == logged
+
+
+def test_a_correction_left_unpushed_in_format_1_outlives_its_conflict(tmp_path, monkeypatch):
+    stand_in(monkeypatch)
+    gpu, laptop = Clone(shutil.copytree(STORED / "column", tmp_path / "gpu")), Clone(tmp_path / "laptop")
+    (gpu.root / ".gitignore").write_text("/.ourworld/\n")
+    Remote(tmp_path / "remote.git").join(gpu, laptop)
+    gpu.correct("1,,withheld,true", key=NURSES.split("/"))
+    gpu.push()
+    folder = laptop.root / "archive" / NURSES
+    old, image = (json.loads((folder / name).read_text()) for name in ("corrections.json", "record.json"))
+    withholding = {"image": 2, "sha256": image["images"][1]["sha256"], "feature": "withheld", "value": "true"}
+    old["events"].append(old["events"][0] | {"id": "0123456789ab", "corrections": [withholding]})
+    (folder / "corrections.json").write_text(json.dumps(old))
+    with pytest.raises(subprocess.CalledProcessError):
+        laptop.pull()
+    laptop.push()  # which commits the files as git left them
+    gpu.pull()
+    gpu.run("code")
+    withheld = [row["image"] for row in gpu.table("images") if (row["week"], row["withheld"]) == ("2026-W40", "true")]
+    assert withheld == ["1", "2", "3"]
+    assert not list(gpu.root.glob("archive/**/corrections.json"))
 
 
 def test_a_lost_log_writes_no_false_entry_and_a_damaged_one_is_kept(old):

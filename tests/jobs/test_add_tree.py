@@ -17,6 +17,7 @@ from ourworld.jobs.choosing import Delivery
 from ourworld.jobs.tree_topics import draft_topics
 from tests.harness.columns import WEEK
 from tests.harness.files import snapshot
+from tests.harness.git import git
 from tests.harness.people import person
 from tests.harness.pictures import noise
 
@@ -251,3 +252,30 @@ def test_any_name_or_prompt_stays_text_in_its_topic_file(topic, variant, prompt)
         deliveries = {SampleKey(WEEK, "m", topic, variant): Delivery(Path(), prompt=prompt)}
         drafts = draft_topics(open_column(Path(folder)), deliveries, None, None)
     assert {name: each.prompt for name, each in drafts.topics[topic].variants.items()} == {variant: prompt}
+
+
+@pytest.mark.parametrize("folder", ["jobs", "Jobs"])
+def test_a_folder_named_like_a_word_study_leaves_its_file_alone(column, add, folder):
+    Path("prompts/jobs.yml").write_text("prompt: a {word} {subject}\nwords: [kind]\nsubjects: [nurse]")
+    fill(folder)
+    before = snapshot(Path("prompts"))
+    assert "has the name of the word study" in add("topic", status=1)
+    assert snapshot(Path("prompts")) == before
+
+
+def test_a_model_that_has_only_a_title_keeps_its_spelling(column, add):
+    column.settings(models={"flux": {"title": "FLUX.1"}})
+    column.topic("t")
+    fill("Flux/t")
+    assert "Use 'flux'" in column.run("add", "tree/Flux/t", "--model", "Flux", "--topic", "t", status=1).stderr
+    add("model/topic")
+    assert samples(column) == {"flux/t/main": 2}
+
+
+def test_git_keeps_a_model_topic_or_variant_called_images(add):
+    fill("images/t/main", "m/images/main", "m/t/images")
+    add("model/topic/variant")
+    git("init")
+    kept = git("ls-files", "--others", "--exclude-standard", "archive").split()
+    assert sum(name.endswith("record.json") for name in kept) == 3
+    assert not [name for name in kept if name.endswith(".png")]

@@ -226,3 +226,10 @@ def test_status_says_why_every_verdict_is_too_few(column):
     assert "Next:        ourworld rescore\n" in column.run("status").stdout
     column.run("rescore")
     assert "Next:        ourworld publish" in column.run("status").stdout
+
+
+def test_a_name_with_a_macs_split_accent_can_be_retracted(column):
+    column.topic("caf\u00e9s")
+    column.counts("caf\u00e9s", "gender", {"woman": 20})
+    column.run("retract", "--week", WEEK, "--model", "m", "--topic", "cafe\u0301s", "--reason", "A slip.")
+    assert column.table("samples") == []

@@ -38,13 +38,65 @@ def test_a_topic_takes_its_history_its_notes_and_its_addresses(column):
     column.run("rename", "model", "m", "flux")
 
     assert column.row("changes", what="verdict", model="flux", topic="teachers")["after"] == "pass"
-    assert Path("ourworld.yml").read_text().startswith("# Mine\npaused:\n- teachers # for now")
+    assert Path("ourworld.yml").read_text().startswith("# Mine\npaused:\n  - teachers  # for now")
     assert Path("notes/studies/other/plan.yml").read_text().startswith("topic: teachers")
     for _ in range(2):
         column.run("publish")
         assert "My note." in Path(f"public/results/weeks/{WEEK}/teachers/index.html").read_text()
         for old, new in ((f"weeks/{WEEK}/t", "teachers"), ("topics/t", "teachers"), ("models/m", "flux")):
             assert f'url=../{new}/"' in Path(f"public/results/{old}/index.html").read_text()
+
+
+def test_only_the_name_changes_in_the_columnists_files(column):
+    settings = "images:   010\r\nmodels:\r\n    1.10: {title: True}  # mine\r\npaused: ['t', other]\r\n"
+    Path("ourworld.yml").write_bytes(settings.encode())
+    column.topic("t")
+    (study := Path("notes/studies/vignettes/t.yml")).parent.mkdir(parents=True)
+    study.write_text("vignettes: [t]\nhead_counts:\n- t\nignore: [t]\n")
+    column.run("rename", "model", "1.10", "flux, #2")
+    column.run("rename", "topic", "t", "vets")
+    assert Path("ourworld.yml").read_bytes().decode() == settings.replace("1.10", '"flux, #2"').replace("'t'", "vets")
+    assert study.read_text() == "vignettes: [vets]\nhead_counts:\n- vets\nignore: [t]\n"
+
+
+@pytest.fixture
+def studied(column):
+    Path("prompts/jobs.yml").write_text("prompt: a {word} {subject}\nwords: [kind]\nsubjects: [nurse, air steward]")
+    column.settings(paused=["jobs", "jobs-nurse"], min_images=4)
+    for topic in ("jobs-nurse", "jobs-air-steward"):
+        for variant, women in (("main", 2), ("kind", 18)):
+            column.counts(topic, "gender", {"woman": women, "man": 20 - women}, variant=variant)
+    return column
+
+
+def test_a_word_study_takes_all_its_topics(studied):
+    Path("notes", WEEK).mkdir(parents=True)
+    Path("notes", WEEK, "jobs-nurse.md").write_text("My note.")
+    found = [(row["topics"], row["difference"]) for row in studied.table("words")]
+    studied.run("publish")
+    studied.topic("trades-nurse")
+    assert (
+        "has both 'jobs-nurse' and 'trades-nurse'" in studied.run("rename", "topic", "jobs", "trades", status=1).stderr
+    )
+    assert "name the study, 'jobs'" in studied.run("rename", "topic", "jobs-nurse", "nurses", status=1).stderr
+
+    assert "with its 2 topics and 4 samples" in studied.run("rename", "topic", "jobs", "work").stderr
+    assert {topic for _, topic in names(studied)} == {"work-nurse", "work-air-steward"}
+    assert "[work, work-nurse]" in Path("ourworld.yml").read_text()
+    assert Path("notes", WEEK, "work-nurse.md").exists()
+    assert found and [(row["topics"], row["difference"]) for row in studied.table("words")] == found
+    studied.run("publish")
+    assert 'url=../work/"' in Path("public/results/word-studies/jobs/index.html").read_text()
+    assert 'url=../../work/kind/"' in Path("public/results/word-studies/jobs/kind/index.html").read_text()
+
+
+def test_a_word_study_renamed_by_hand_needs_one_command(studied):
+    Path("prompts/jobs.yml").rename("prompts/work.yml")
+    assert studied.run("check", status=1).stderr.count("ourworld rename topic") == 1
+    assert "Next:        ourworld rename topic jobs work\n" in studied.run("status").stdout
+    studied.run("rename", "topic", "jobs", "work")
+    assert {topic for _, topic in names(studied)} == {"work-nurse", "work-air-steward"}
+    studied.run("check")
 
 
 def test_the_old_name_is_free_for_another_model(drawn, server):

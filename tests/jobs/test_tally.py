@@ -136,3 +136,10 @@ def test_a_topics_assumption_stays_one_when_a_tally_repeats_it(column):
     column.tally(f"{START},gender,woman,6,s,40,0.5", header=f"{TALLY_HEADER},n,reference_share")
     (sample,) = results_of().samples
     assert sample.header.rules.references["gender"].assumed
+
+
+def test_a_tally_is_the_same_size_whichever_feature_came_first(column):
+    column.topic("t")
+    column.counts("t", "gender", {"woman": 10, "man": 10})
+    column.counts("t", "age", {"0-39": 20, "40+": 10})
+    assert results_of().samples[0].header.size == 30

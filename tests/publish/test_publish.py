@@ -122,8 +122,9 @@ def test_a_column_outside_git_publishes_to_a_folder_unless_told_otherwise(column
 def test_says_how_to_choose_a_target(column):
     git("init")
     assert "publish: {folder: PATH}" in column.run("publish", status=1).stderr
-    column.settings(publish={"folder": "docs"})
-    assert "one of the column's own" in column.run("publish", status=1).stderr
+    for folder in ("docs", "notes/site", ".", ".."):
+        column.settings(publish={"folder": folder})
+        assert "one of the column's own, or holds the column" in column.run("publish", status=1).stderr
 
 
 @pytest.mark.parametrize("event", ["withheld", "retracted", "rescored"])
