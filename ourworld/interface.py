@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from ourworld.column.folder import open_column
 from ourworld.domain.codes import Question
+from ourworld.domain.features import FEATURES, UNCLEAR, Feature, band_of
 from ourworld.domain.names import Selection
 from ourworld.domain.reference import Reference, ReferenceRequest
 from ourworld.domain.rules import Rules
@@ -94,23 +96,33 @@ class TestResult:
 
 
 def test(
-    counts: Mapping[str, int], reference: str | Mapping[str, float], feature: str, *, min_images: int = 20
+    counts: Mapping[str, int] | Mapping[int, int],
+    reference: str | list[str] | Mapping[str, float | str] | Mapping[int, float | str],
+    feature: str,
+    *,
+    min_images: int = 20,
 ) -> TestResult:
-    """Tests counts as `ourworld tally` would, against a stored reference's id or against shares of one's own."""
+    """Tests counts as `ourworld tally` would, against stored references' ids or against shares of one's own."""
     from ourworld.jobs.tally_references import rules_for_tally
     from ourworld.jobs.tallying import read_feature
     from ourworld.references import resolve
     from ourworld.scoring.features import score_tally
 
-    feature = feature_name(feature)
-    asked = reference if isinstance(reference, str) else {"shares": {k: str(v) for k, v in reference.items()}}
-    found = resolve(parse(ReferenceRequest, asked, "reference"), feature, {}, Path("references"))
-    blank = {"reference_share": "", "n": ""}
-    rows = [Row("counts", blank | {"category": name, "count": str(count)}, {}) for name, count in counts.items()]
+    if not isinstance(min_images, Integral) or min_images < 1:
+        raise OurworldError(f"min_images: should be a whole number, 1 or more, not {min_images!r}.")
+    feature, blank = feature_name(feature), {"reference_share": "", "n": ""}
+    rows = [Row("counts", blank | {"category": str(name), "count": str(count)}, {}) for name, count in counts.items()]
     if len(rows) < 2:
         fault = "one count alone does not say how many pictures there were" if rows else "is empty"
         raise OurworldError(f"counts: {fault}. Give a count for each category, such as {{'woman': 0, 'man': 40}}.")
     tally, _ = read_feature(feature, rows, None)
+    names = [name for name in tally if name != UNCLEAR]
+    is_own = feature not in FEATURES and not all(map(band_of, names))
+    own = {feature: parse(Feature, {"categories": names}, "counts")} if is_own else {}
+    asked = (
+        reference if isinstance(reference, str | list) else {"shares": {str(k): str(v) for k, v in reference.items()}}
+    )
+    found = resolve(parse(ReferenceRequest, asked, "reference"), feature, own, Path("references"))
     with faults_at("counts"):
         rules = rules_for_tally(Rules(min_images=min_images, references={feature: found}), {feature: tally}, {})
     score = score_tally(feature, tally, rules)

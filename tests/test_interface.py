@@ -57,6 +57,7 @@ def test_a_slip_is_named_with_the_nearest_right_name(nurses):
         (lambda: ourworld.test({"woman": 8, "man": 32}, "us/chief-executive", "gender"), "us/chief-executives"),
         (lambda: ourworld.test({}, "us/chief-executives", "gender"), "is empty"),
         (lambda: ourworld.test({"woman": 22}, "us/chief-executives", "gender"), "one count alone"),
+        (lambda: ourworld.test({"woman": 0, "man": 0}, "us/cooks", "gender", min_images=0), "min_images: "),
         (lambda: ourworld.look("nowhere"), "no such file"),
     ]:
         with pytest.raises(OurworldError, match=said):
@@ -77,6 +78,19 @@ def test_a_column_that_has_been_read_sees_what_changes(column):
 def test_ones_own_shares_may_be_numbers_or_text(shares):
     result = ourworld.test({"woman": 8, "man": 32}, shares, "gender")
     assert result.shares.reference.tolist() == pytest.approx([0.333, 0.667], abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("counts", "reference", "feature", "verdict"),
+    [
+        ({"Car": 8, "bus": 32, "unclear": 3}, {"car": 0.5, "bus": 0.5}, "travel", "fail"),
+        ({0: 19, 1: 21}, {0: 0.5, 1: 0.5}, "children", "pass"),
+        ({"woman": 2, "man": 38}, ["us/cooks", "us/bakers"], "gender", "fail"),
+    ],
+)
+def test_counts_may_be_of_ones_own_feature_of_numbers_or_against_several_ids(counts, reference, feature, verdict):
+    result = ourworld.test(counts, reference, feature)
+    assert (result.verdict, result.n) == (verdict, 40)
 
 
 def test_counts_get_the_verdict_of_a_tally(column):

@@ -44,7 +44,7 @@ def graded_marks(samples: Iterable[Sample]) -> Iterator[GradedMark]:
     for sample in (sample for sample in samples if sample.graded):
         topic = sample.key.topic
         for feature, score in sample.scores.features.items():
-            if (test := score.test) and score is sample.headline and is_fair(test):
+            if (test := score.test) and score is sample.headline and counts_in_grade(sample):
                 yield GradedMark("tests", sample, feature, Mark(topic, None, _PASSED[test.verdict], test.provisional))
             if light := score.light:
                 yield GradedMark("big_four", sample, feature, Mark(topic, feature, light.green, light.provisional))

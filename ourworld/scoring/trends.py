@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import scipy
@@ -18,24 +17,21 @@ LONGEST_RUN = 13  # weeks
 
 @dataclass(frozen=True)
 class Shift:
-    """Positions in the series, and the pooled shares on either side."""
+    """Positions in the series."""
 
     began: int
     noticed: int
-    before: float
-    after: float
 
 
 def find_shifts(shares: Sequence[Share]) -> list[Shift]:
-    """The alarms that later weeks have borne out, each with the whole level on either side of it."""
+    """The alarms that later weeks have borne out, judged by the whole level on either side of each."""
     totals, noticed = _running_totals(shares), alarms(shares)
     while noticed:
         edges = np.array([0, *noticed, len(shares)])
         levels = np.diff(totals[:, edges])
         distances = _distance(levels[:, :-1], levels[:, 1:])
         if distances.min() >= BORNE_OUT:
-            means = (levels[0] / levels[1]).tolist()
-            return [Shift(*alarm, *pair) for alarm, pair in zip(noticed.items(), pairwise(means), strict=True)]
+            return [Shift(*alarm) for alarm in noticed.items()]
         del noticed[int(edges[1 + distances.argmin()])]
     return []
 

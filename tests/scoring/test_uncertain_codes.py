@@ -1,13 +1,13 @@
 """The coder's error inside the test, from stored codes to exported tables."""
 
 import hashlib
-from pathlib import Path
 
 import pytest
 
 from ourworld.domain.codes import Code, Reading
 from ourworld.domain.scores import METHOD
-from tests.harness.columns import WEEK
+from ourworld.site.sentences import sample_sentences
+from tests.harness.columns import results_of
 from tests.harness.people import code, person
 from tests.harness.topics import HALF_WOMEN, figures
 
@@ -198,9 +198,8 @@ def test_a_family_with_no_children_is_left_out_of_a_test_of_families_with_them(c
     for model in ("m", "tallied"):
         row = column.row("shares", model=model, feature="children", category="1")
         assert (row["count"], row["n"]) == ("10", "24")
-    column.run("build")
-    page = Path("site/results/weeks", WEEK, "t/index.html").read_text("utf-8")
-    assert "6 pictures with 0 children are left out, since the real figures start at 1" in page
+    said = sample_sentences.left_out(results_of().samples[0])
+    assert "6 pictures with 0 children are left out, since the real figures start at 1" in said
 
 
 def test_the_same_codes_get_the_same_scores_until_the_method_has_a_new_version(column):

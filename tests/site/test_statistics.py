@@ -34,9 +34,9 @@ def test_steady_years_are_seldom_flagged_and_steps_nearly_always(share):
     assert steps_caught(share, 400) >= 0.9
 
 
-def test_a_shift_is_reported_with_its_whole_level_and_withdrawn_if_it_does_not_last():
+def test_a_shift_is_found_where_it_began_and_withdrawn_if_it_does_not_last():
     [shift] = find_shifts(shares([10] * 12 + [30] + [20] * 9))
-    assert (shift.began, shift.noticed, shift.before, shift.after) == (12, 12, 0.25, pytest.approx(0.525))
+    assert (shift.began, shift.noticed) == (12, 12)
     blip = shares([18] * 2 + [4] + [13] * 30)
     assert alarms(blip)
     assert find_shifts(blip) == []
