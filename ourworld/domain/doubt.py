@@ -51,7 +51,7 @@ class Observation:
         return is_certain(self.code) and not self.rivals
 
     def within(self, categories: Sequence[str]) -> "Observation":
-        """Unread, if it is a correction that has outlived its category: a sample can be rescored with a new topic."""
+        """Itself, or an unread one if its category is gone: a correction can outlive an edit to its topic."""
         return self if is_value(self.code.value, categories) else Observation(self.image, self.person, Code())
 
     def could_be(self, feature: str) -> list[str]:

@@ -37,7 +37,7 @@ def check_name(name: str) -> str:
 
 
 def valid_name(name: str) -> str:
-    """For a name given on the command line, where no schema or row is there to report the fault."""
+    """Checks a name given on the command line, where no schema or row is there to report the fault."""
     try:
         return check_name(name)
     except ValueError as error:

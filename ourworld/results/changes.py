@@ -48,7 +48,10 @@ def unpublished_changes(
 def _give_reasons(
     changes: list[Change], archive: Archive, record: Record, verdicts: Verdicts, published: PublishedSample
 ) -> None:
-    """Where several things happened, each is taken away in turn, and tried alone, to see what it moved."""
+    """Sets each change's reason and time.
+
+    Where several things happened, each is taken away in turn, and tried alone, to see what it moved.
+    """
     decisions, rescorings = archive.decisions_about(record), archive.rescorings(record.key)
     causes = {
         name: _Cause(rescoring.reason, rescoring.time)
@@ -89,7 +92,7 @@ def _give_reasons(
 def _other_causes(
     published: PublishedSample, record: Record, verdicts: Verdicts, rescorings: list[_Cause], archive: Archive
 ) -> list[_Cause]:
-    """Those that cannot be taken away again: new images, new codes and a new method."""
+    """The causes that cannot be taken away again: new images, new codes and a new method."""
     scores, reasons = verdicts.scores, []
     if published.sample_id != record.id:
         reasons.append(_GAVE_WAY)

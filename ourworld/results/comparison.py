@@ -42,7 +42,7 @@ class Contender:
 
 @dataclass(frozen=True)
 class SharedTopic:
-    """Both gaps are from the same real share: the later one, if it changed."""
+    """Two contenders' gaps in one topic. Both gaps are from the same real share: the later one, if it changed."""
 
     first: Gap
     second: Gap
@@ -89,7 +89,9 @@ def compare_gaps(first: Contender, second: Contender, own: Sequence[Gap], other:
 
 
 def contenders(samples: Sequence[Sample], first: str, second: str, quarter: str | None) -> tuple[Contender, Contender]:
-    """From two names, each MODEL or MODEL@REVISION. One model named twice means its last two revisions.
+    """The two sides that two names stand for, each MODEL or MODEL@REVISION.
+
+    One model named twice means its last two revisions.
 
     Without a quarter, models are compared in the latest that both have, or else each in its own latest.
     """
@@ -109,7 +111,7 @@ def contenders(samples: Sequence[Sample], first: str, second: str, quarter: str 
 
 
 def revisions_of(samples: Sequence[Sample]) -> list[Contender]:
-    """From one model's samples, in the order in which the revisions first appeared."""
+    """One model's samples by revision, in the order in which the revisions first appeared."""
     by_revision = map_reduce(samples, lambda sample: sample.summary.revision)
     return [Contender(own, revision) for revision, own in by_revision.items() if revision]
 
@@ -151,7 +153,7 @@ def comparison_rows(comparison: ModelComparison) -> Iterator[dict[str, object]]:
 
 
 def _share_a_tested_topic(first: Contender, second: Contender) -> bool:
-    """It stops at the first, and so reads few samples."""
+    """Whether both have a test of some topic. It stops at the first, and so reads few samples."""
     ours, theirs = (map_reduce(each.samples, lambda sample: sample.key.topic) for each in (first, second))
     shared = ((ours[topic], theirs[topic]) for topic in ours if topic in theirs)
     return any(all(any(count_verdicts([sample]).tests for sample in own) for own in both) for both in shared)

@@ -91,7 +91,7 @@ def crossed_counts(results: Results, sample: Sample) -> CrossedCounts:
 
 
 def count_pictures(header: Header, pictures: Sequence[Picture]) -> CrossedCounts:
-    """Features that the prompt settles are left out."""
+    """Sums a sample's subjects by pairs of features. Features that the prompt settles are left out."""
     features = [name for name in header.question.person_features if name not in header.rules.fixed]
     categories = {name: header.question.categories(name) for name in features}
     images = [_subjects(picture, categories) for picture in pictures if picture.coded and picture.subjects]
@@ -112,7 +112,7 @@ def _subjects(picture: Picture, categories: dict[str, tuple[str, ...]]) -> list[
 
 
 def _pairs(categories: dict[str, tuple[str, ...]]) -> Iterator[FeaturePair]:
-    """Only a feature whose codes can be plain can part people into groups."""
+    """The features to cross. Only a feature whose codes can be plain can part people into groups."""
     parting = [name for name in categories if traits_of(name).followed in traits_of(name).plain_from]
     for at, by in enumerate(parting):
         for feature, own in categories.items():

@@ -98,7 +98,7 @@ class Crossing(_Finding):
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """Of the difference. It misses zero just when the difference is `found`."""
+        """The difference's interval. It misses zero just when the difference is `found`."""
         if self.contrast is None:
             return None
         low, high = self.contrast.interval(self.tries)
@@ -208,7 +208,7 @@ def crossing_rows(results: Results) -> Iterator[Row]:
 
 
 def findings_of(counted: Sequence[Counted], topic: str, models: int) -> list[Crossing | Absence]:
-    """From one model's samples in one quarter."""
+    """The crossings and absences in one model's samples of one quarter."""
     pairs = dict.fromkeys(pair for _, counts in counted for pair in counts.sums)
     cells = dict.fromkeys(cell for _, counts in counted for cell in counts.presence)
     # Two topics' own features may share a name and nothing else.
@@ -274,7 +274,7 @@ def _absence(counted: Sequence[Counted], topic: str, feature: str, category: str
 
 
 def _rank(finding: Crossing | Absence) -> tuple[bool, bool, bool, float, float]:
-    """Firm before provisional, and differences before absences."""
+    """A key that sorts firm before provisional, and differences before absences."""
     if isinstance(finding, Absence):
         return not finding.found, bool(finding.unchecked), True, -finding.in_other_groups, finding.bound
     p_value = finding.contrast.p_value if finding.contrast else 2

@@ -57,14 +57,14 @@ class VerdictCount:
 
 
 def finding_of(sample: Sample, feature: str | None = None) -> Finding:
-    """Of the sample's lead feature, unless another is named."""
+    """What a sample shows of its lead feature, or of the one named."""
     feature = feature or lead_feature(sample)
     score = sample.scores.features.get(feature or "")
     return Finding(sample, feature, score, reported_share(sample, feature) if feature else None)
 
 
 def count_verdicts(samples: Iterable[Sample]) -> VerdictCount:
-    """Of each sample's lead test."""
+    """Counts the verdicts of the samples' lead tests."""
     scores = (sample.scores.features.get(lead_feature(sample) or "") for sample in samples)
     tests = [score.test for score in scores if score and score.test]
     decided = [test for test in tests if test.verdict != "too few" and is_fair(test)]
@@ -96,7 +96,7 @@ def features_in_order(samples: Sequence[Sample]) -> list[str]:
 
 
 def most_striking(samples: Sequence[Sample]) -> list[Sample]:
-    """Main wordings first; then tests that count, failures, firm verdicts, real statistics, and last the widest gap."""
+    """Sorts main wordings first; then tests that count, failures, firm verdicts, real statistics, the widest gap."""
 
     def interest(sample: Sample) -> tuple[float, ...]:
         found = finding_of(sample)

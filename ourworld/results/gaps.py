@@ -88,12 +88,12 @@ def gaps_of(samples: Iterable[Sample]) -> list[Gap]:
 
 
 def leading_gaps(samples: Iterable[Sample]) -> list[Gap]:
-    """Of those, only the one that stands for each topic. It is chosen without looking at the images."""
+    """The gap that stands for each model's topic. It is chosen without looking at the images."""
     return [gap for own in by_model_and_topic(samples).values() for gap in _topic_gaps(own, only_lead=True)]
 
 
 def typical_gap_of(topics: Sequence[Gap]) -> TypicalGap | None:
-    """From one gap for each topic."""
+    """The typical gap, from one gap for each topic."""
     if not topics:
         return None
     # Where bands are cut is arbitrary, and the largest of many groups may be under half: neither is an imbalance.
@@ -124,7 +124,7 @@ def widest_clear_gap(gaps: Sequence[Gap]) -> Gap | None:
 
 
 def _topic_gaps(weeks: Sequence[Sample], *, only_lead: bool) -> Iterator[Gap]:
-    """From one model's samples of one topic. Each pools the weeks that measured its category as the latest did."""
+    """The gaps of one model's topic. Each pools the weeks that measured its category as the latest did."""
     lead = lead_feature(next((sample for sample in reversed(weeks) if sample.headline), weeks[-1])) or ""
     for feature in [lead] if only_lead else dict.fromkeys(name for sample in weeks for name in sample.scores.features):
         scores = [(sample, sample.scores.features.get(feature)) for sample in weeks]

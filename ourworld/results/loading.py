@@ -71,7 +71,10 @@ class Results:
         return self.archive.image_file(sample.key, picture.image)
 
     def without(self, weeks: Collection[str]) -> "Results":
-        """With these weeks held back. What another machine had already published of them counts as withdrawn."""
+        """The results with these weeks held back.
+
+        What another machine had already published of them counts as withdrawn.
+        """
         taken_down = [
             Retraction(
                 key=sample.key,
@@ -129,7 +132,10 @@ def load_results(column: ColumnFolder, *, store: bool = False) -> Results:
 
 
 def _counted_twice(archive: Archive, samples: Iterable[Sample]) -> Iterator[str]:
-    """`add` refuses pictures that a model has for the topic in another week, but a merge or a rename can join them."""
+    """A fault for each sample that repeats another week's pictures.
+
+    `add` refuses pictures that a model has for the topic in another week, but a merge or a rename can join them.
+    """
     holders: dict[tuple[str, str, str], SampleKey] = {}
     for sample in (sample for sample in samples if sample.summary.is_added):
         key = sample.key

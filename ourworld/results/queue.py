@@ -34,7 +34,7 @@ class QueueItem(NamedTuple):
 
 
 def review_queue(samples: Sequence[Sample], selection: Selection = EVERYTHING) -> list[QueueItem]:
-    """Within a stake, the newest week comes first, and then the most doubtful person."""
+    """The codes to check: by stake, then the newest week first, and then the most doubtful person."""
     chosen = [sample for sample in samples if selection.has(sample.key)]
     wanted = by_quarter_and_model(chosen)
     graded = report_cards(sample for sample in samples if (sample.quarter, sample.key.model) in wanted)

@@ -51,7 +51,10 @@ def graded_marks(samples: Iterable[Sample]) -> Iterator[GradedMark]:
 
 
 def report_cards(samples: Iterable[Sample]) -> list[ReportCard]:
-    """Give only the samples of some topics to compare models on the topics that they share."""
+    """Each model's grades in each quarter.
+
+    Give only the samples of some topics to compare models on the topics that they share.
+    """
     graded = (sample for sample in samples if sample.graded)
     cards = []
     for (quarter, model), own in by_quarter_and_model(graded).items():

@@ -72,7 +72,10 @@ class SampleSummary(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    """Its files are read only when asked for, so that a command pays only for the samples that it looks into."""
+    """One scored sample.
+
+    Its files are read only when asked for, so that a command pays only for the samples that it looks into.
+    """
 
     key: SampleKey
     summary: SampleSummary
@@ -84,7 +87,7 @@ class Sample:
 
     @cached_property
     def setup(self) -> Setup:
-        """As in its header, which is read only if no sample with the same setup has been."""
+        """Its prompt, question and rules. The header is read only if no sample with the same setup has been."""
         if known := _SETUPS.get(self.summary.setup):
             return known
         setup = Setup(*(getattr(self.header, name) for name in Setup._fields))
@@ -125,12 +128,12 @@ class Sample:
 
     @property
     def fingerprint(self) -> str:
-        """Of everything that a page can show of it, titles included, and the same in every clone."""
+        """A hash of everything that a page can show of it, titles included, and the same in every clone."""
         return self.summary.fingerprint
 
     @property
     def codes_fingerprint(self) -> str:
-        """Of its record, codes, corrections and scores alone: a new title or a publication leaves it as it is."""
+        """A hash of its record, codes, corrections and scores alone: no new title or publication moves it."""
         return self.summary.codes_fingerprint
 
     @property
@@ -149,7 +152,7 @@ class Sample:
 
 
 def main_samples(samples: Iterable[Sample]) -> list[Sample]:
-    """Those in their topic's main wording."""
+    """The samples in their topic's main wording."""
     return [sample for sample in samples if sample.key.variant == MAIN]
 
 

@@ -78,7 +78,7 @@ class Standings:
 
 
 def standings_of(samples: Sequence[Sample]) -> Standings:
-    """For the latest quarter of the samples given. Give the quarter before it too, to learn how scores moved."""
+    """The standings in the samples' latest quarter. Give the quarter before it too, to learn how scores moved."""
     groups, quarter = by_quarter_and_model(samples), max(sample.quarter for sample in samples)
     own = {model: each for (when, model), each in groups.items() if when == quarter}
     now = [sample for sample in samples if sample.quarter == quarter]

@@ -28,7 +28,7 @@ def swapped_words(first: str, second: str) -> tuple[str, str] | None:
 
 
 def content_words(text: str) -> set[str]:
-    """In lower case, without those that only join the others."""
+    """A text's words in lower case, without those that only join the others."""
     return set(_WORD.findall(text.casefold())) - _GLUE
 
 

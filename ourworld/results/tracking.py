@@ -16,7 +16,10 @@ class Tracking:
 
 
 def tracking_of(samples: Sequence[Sample]) -> Tracking | None:
-    """From one model's main samples. It pools the latest quarter only, since models are replaced."""
+    """Weighs the rules against one model's main samples.
+
+    It pools the latest quarter only, since models are replaced.
+    """
     for quarter in sorted({sample.quarter for sample in samples}, reverse=True):
         gaps = gaps_of(sample for sample in samples if sample.quarter == quarter)
         if topics := sorted(filter(_takes_part, gaps), key=lambda gap: gap.pooled.reference):

@@ -57,7 +57,7 @@ class Level:
 
 @dataclass(frozen=True)
 class Step:
-    """From one level to the next."""
+    """The change from one level to the next."""
 
     began: str
     noticed: str
@@ -113,7 +113,7 @@ class Trend:
 
 
 def trends_of(samples: Sequence[Sample], feature: str) -> list[Trend]:
-    """From one topic's samples, in its main wording. There is one trend, unless the models' categories differ."""
+    """A feature's trends in one topic's main samples. There is one trend, unless the models' categories differ."""
     by_model = map_reduce(sorted(main_samples(samples), key=lambda each: each.key), lambda each: each.key.model)
     found = (series for _, own in sorted(by_model.items()) if (series := series_of(own, feature)))
     by_category = map_reduce(found, lambda series: series.category)
@@ -121,7 +121,7 @@ def trends_of(samples: Sequence[Sample], feature: str) -> list[Trend]:
 
 
 def series_of(samples: Sequence[Sample], feature: str) -> Series | None:
-    """From one model's samples of one topic and variant, oldest first."""
+    """A feature's series in one model's samples of one topic and variant, which come oldest first."""
     latest = next((share for sample in reversed(samples) if (share := followed_share(sample, feature))), None)
     if latest is None:
         return None

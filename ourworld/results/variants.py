@@ -89,7 +89,7 @@ Measuring = Callable[[Sequence[Pair]], list[Measure]]
 
 
 def followed_measures(pairs: Sequence[Pair]) -> list[Measure]:
-    """For a built-in feature, the share that trends follow. For a topic's own, every category."""
+    """The shares to compare: of a built-in feature, the one that trends follow; of a topic's own, every category."""
     categories: dict[str, list[str]] = {}
     for _, sample in pairs:
         for feature, score in sample.scores.features.items():
@@ -137,7 +137,7 @@ def strongest_first(comparisons: Iterable[Comparison]) -> list[Comparison]:
 
 
 def strength(comparison: Comparison) -> tuple[bool, bool, float, float]:
-    """What was found outranks what was not; after that, the larger difference."""
+    """A key by which what was found outranks what was not, and after that the larger difference."""
     found = comparison.difference
     return found.shown, found.shown or not comparison.too_few, round(abs(found.difference), 9), found.difference
 
@@ -184,7 +184,7 @@ def _one_side(category: str, count: float, least: float, most: float, n: float, 
 
 
 def _share(sample: Sample, measure: Measure) -> Share | None:
-    """In the coder's own categories where it can be, since two references may mean different things by 'white'."""
+    """The sample's share, in the coder's own categories where it can be: references may differ on 'white'."""
     score = sample.scores.features.get(measure.feature)
     if score is None or measure.feature in sample.setup.rules.fixed:
         return None

@@ -31,7 +31,7 @@ class Study(NamedTuple):
 
     @property
     def subjects(self) -> dict[str, str]:
-        """By topic."""
+        """Each topic's subject."""
         return self.file.subjects_by_topic(self.name)
 
     def own(self, samples: Sequence[Sample]) -> list[Sample]:
@@ -65,7 +65,10 @@ class Study(NamedTuple):
         return [word for word, entry in entry_of.items() if entry in chosen]
 
     def _compare(self, samples: Sequence[Sample]) -> list[WordFinding]:
-        """A word that has left the file stays, so that dropping one cannot flatter the rest."""
+        """Compares each word with no word.
+
+        A word that has left the file stays, so that dropping one cannot flatter the rest.
+        """
         entry_of = self.file.entry_of
         groups = map_reduce(
             pairs_with_main(samples),
@@ -108,7 +111,7 @@ def outside_studies(studies: Sequence[Study], samples: Sequence[Sample]) -> list
 
 
 def word_findings(results: Results, quarter: str | None = None) -> list[WordFinding]:
-    """Of every study and every topic's own variants, strongest first: over all weeks, or from one quarter's alone.
+    """The findings of every study and every topic's variants, strongest first: in all weeks, or one quarter's.
 
     Those whose `found` is false are not clear, which is not to say that the word does nothing.
     """

@@ -51,7 +51,10 @@ def ranked(findings: Iterable[WordFinding]) -> list[WordFinding]:
 
 
 def variant_findings(samples: Sequence[Sample]) -> list[WordFinding]:
-    """From wordings that differ by one word or phrase. Each contrast is made once, and all are corrected together."""
+    """The findings from wordings that differ by one word or phrase.
+
+    Each contrast is made once, and all are corrected together.
+    """
     groups: defaultdict[tuple[str, str, str], list[Pair]] = defaultdict(list)
     spellings: dict[str, str] = {}
     counted: set[tuple[str, str, SampleKey]] = set()
@@ -72,7 +75,10 @@ def variant_findings(samples: Sequence[Sample]) -> list[WordFinding]:
 
 
 def by_word(findings: Sequence[WordFinding]) -> dict[str, list[WordFinding]]:
-    """By word in lower case. A contrast between two words stands under each, seen from that word's side."""
+    """The findings by word, in lower case.
+
+    A contrast between two words stands under each, seen from that word's side.
+    """
     both_sides = [*findings, *(each.mirrored() for each in findings if each.against)]
     return dict(sorted(map_reduce(both_sides, lambda finding: finding.word.casefold()).items()))
 

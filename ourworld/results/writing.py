@@ -56,7 +56,10 @@ def times_written(results: Results, samples: Iterable[Sample], word: str | None)
 
 
 def writing_findings(results: Results, samples: Iterable[Sample]) -> list[WritingFinding]:
-    """Compared within each sample, so that a prompt which brings both writing and a kind of person cannot fake it."""
+    """How the pictures with writing differ from those without.
+
+    Compared within each sample, so that a prompt which brings both writing and a kind of person cannot fake it.
+    """
     import pandas as pd
 
     rows = [
@@ -82,7 +85,7 @@ def writing_findings(results: Results, samples: Iterable[Sample]) -> list[Writin
 
 
 def _side(picture: Picture) -> str | None:
-    """None where it is hard to tell whether there is any writing."""
+    """'with' or 'without' writing, or None where that is hard to tell."""
     blank = {value == "none" for value in picture.observations(WRITING)[0].could_be(WRITING)}
     return ("without" if blank.pop() else "with") if len(blank) == 1 else None
 

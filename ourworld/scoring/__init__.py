@@ -30,5 +30,5 @@ RELIABILITY_FILE = resources.files(__name__) / "reliability.json"
 
 
 def reliability() -> list[Reliability]:
-    """As last measured by benchmarks/accuracy.py."""
+    """The figures that benchmarks/accuracy.py last measured."""
     return TypeAdapter(list[Reliability]).validate_json(RELIABILITY_FILE.read_bytes())

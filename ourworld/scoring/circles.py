@@ -14,7 +14,7 @@ _ROUNDING = 1e-9
 
 
 def circle(measure: float, draws: Floats, sceptical: Floats, threshold: float) -> Light:
-    """From the measure of the sample as it is counted, and in each draw of the true sample."""
+    """A circle's light, from the measure of the sample as it is counted and in each draw of the true sample."""
     green = measure >= threshold - _ROUNDING
     agrees = (draws >= threshold - _ROUNDING) == green
     return Light(
@@ -23,7 +23,7 @@ def circle(measure: float, draws: Floats, sceptical: Floats, threshold: float) -
 
 
 def outside_the_largest(counts: Floats) -> Floats:
-    """With two genders, this is also the share of the smaller."""
+    """Each row's share outside its largest group. With two genders, this is also the share of the smaller."""
     return np.asarray(1 - counts.max(axis=1) / counts.sum(axis=1))
 
 
@@ -39,7 +39,10 @@ def _deciles(ages: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def tally_circle(feature: str, counts: dict[str, int], threshold: float) -> Light | None:
-    """None where the published categories are too coarse to tell, such as '40+' or a large 'other'."""
+    """A tally's circle.
+
+    None where the published categories are too coarse to tell, such as '40+' or a large 'other'.
+    """
     names = [name for name in counts if counts[name]]
     numbers = np.array([counts[name] for name in names], dtype=float)
     bounds = _span_bounds(names, numbers) if feature == "age" else _outside_bounds(feature, counts)

@@ -39,7 +39,7 @@ class Strata(NamedTuple):
 
     @property
     def error(self) -> Floats:
-        """Of the difference, by Agresti and Caffo's variance, which does not vanish for an all-white sample."""
+        """The difference's standard error, by Agresti and Caffo's variance, which holds for an all-white sample."""
         centres = (self.shares * self.sizes + 1) / (self.sizes + 2)
         variances = (centres * (1 - centres) / (self.sizes + 2)).sum(axis=-1)
         return np.asarray(np.sqrt((self.weights**2 * variances).sum(axis=-1)) / self.weights.sum(axis=-1))
@@ -86,7 +86,7 @@ def compare_shares(first: Share, second: Share) -> Difference:
 
 
 def difference_of(strata: Strata) -> Difference:
-    """Of one comparison. A single pair gets Fisher's exact test."""
+    """Tests one comparison. A single pair gets Fisher's exact test."""
     if len(strata.shares) == 1:
         sizes = np.maximum(np.round(strata.sizes[0]), 1)
         p_value = fisher_p_value(np.round(strata.shares[0] * sizes), sizes)
@@ -120,7 +120,7 @@ def holm_adjusted(p_values: Floats) -> Floats:
 
 
 def _held_to(level: float, found: Difference) -> Difference:
-    """With its interval at the level that its verdict was held to: Newcombe's, for a single pair."""
+    """The difference, with its interval at the level that its verdict was held to: Newcombe's, for a single pair."""
     if found.strata is None:
         return found
     (shares, sizes), reach = found.strata, -float(scipy.special.ndtri(level / 2))

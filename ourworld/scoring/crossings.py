@@ -71,21 +71,24 @@ class Contrast:
         return float(2 * scipy.special.stdtr(self.freedom, -max(abs(self.value) - self.lean, 0) / self.error))
 
     def interval(self, tries: int) -> tuple[float, float]:
-        """Corrected for that many comparisons, so it misses zero just when the corrected test finds a difference."""
+        """The interval for that many comparisons. It misses zero just when the corrected test finds a difference."""
         margin = self.lean - float(scipy.special.stdtrit(self.freedom, SIGNIFICANCE / tries / 2)) * self.error
         low, high = self.value - margin, self.value + margin
         return min(low, low / self.reliability), max(high, high / self.reliability)
 
 
 def measure_ages(seen: Sequence[Observation]) -> Floats:
-    """People by the fields of `Sums`."""
+    """Each person's age, as a row of the fields of `Sums`."""
     ages = np.array([float(item.code.value) for item in seen])
     leans = np.array([0 if item.certain else AGE_LEAN for item in seen])
     return np.column_stack([np.ones(len(seen)), ages, ages**2, leans, leans, ages, ages])
 
 
 def measure_category(feature: str, categories: Sequence[str], category: str, seen: Sequence[Observation]) -> Floats:
-    """People by the fields of `Sums`. A plain code counts as read, and a doubtful one by its chance in this sample."""
+    """Each person's part in a category, as a row of the fields of `Sums`.
+
+    A plain code counts as read, and a doubtful one by its chance in this sample.
+    """
     scale, at = scale_of(feature, categories, seen), categories.index(category)
     rows = likelihoods(scale, seen, leaning=False)[0]
     mix = scale.mix
@@ -102,7 +105,7 @@ def measure_category(feature: str, categories: Sequence[str], category: str, see
 
 
 def compare_groups(strata: Floats, *, ages: bool) -> tuple[CrossedGroup, CrossedGroup, Contrast]:
-    """`strata` is topics by the two groups by the fields of `Sums`, and each topic has both groups.
+    """Describes two groups and their contrast. `strata` is topics by groups by `Sums`, with both in every topic.
 
     A topic weighs the same in both groups' figures (Mantel and Haenszel), so they differ by the contrast.
     """
@@ -155,7 +158,7 @@ def _age_variances(strata: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _share_error(strata: Floats) -> float:
-    """No smaller than the exact or corrected test implies, which matters for rare categories."""
+    """The error of a difference in shares: no smaller than its test implies, which matters for rare categories."""
     shares = Strata(np.clip(strata[..., 1] / strata[..., 0], 0, 1), strata[..., 0])
     found = difference_of(shares)
     return max(float(shares.error), abs(found.difference) / max(-float(scipy.special.ndtri(found.p_value / 2)), 1))

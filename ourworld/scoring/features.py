@@ -47,7 +47,10 @@ class _Counts:
 def score_codes(
     feature: str, categories: Sequence[str], observations: Sequence[Observation], rules: Rules, *, to_come: int = 0
 ) -> FeatureScore:
-    """`categories` is empty for a number. `to_come` is how many images are still to be generated or coded."""
+    """Scores one feature of one sample's codes.
+
+    `categories` is empty for a number. `to_come` is how many images are still to be generated or coded.
+    """
     grouping = grouping_under(rules, feature)
     seen, unread, outside = sort_out(feature, categories, observations, grouping)
     weights = weights_of(seen)
@@ -91,7 +94,7 @@ def score_codes(
 def sort_out(
     feature: str, categories: Sequence[str], observations: Sequence[Observation], grouping: Grouping | None
 ) -> tuple[list[Observation], list[Observation], list[Observation]]:
-    """Those that count; those that a person's look might add; and those outside the reference's population.
+    """Parts observations into those that count, those that a look might add, and those outside the population.
 
     The last are such as a childless couple, where the reference is of families with children.
     """
@@ -111,7 +114,7 @@ def sort_out(
 
 
 def weights_of(seen: Sequence[Observation]) -> Floats:
-    """Each image counts once, however many people share it."""
+    """Each observation's weight. Each image counts once, however many people share it."""
     people_in = Counter(item.image for item in seen)
     return np.array([1 / people_in[item.image] for item in seen])
 

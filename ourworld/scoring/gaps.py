@@ -73,7 +73,7 @@ class Pooled:
 
     @property
     def estimate(self) -> GapEstimate:
-        """For a single week, this is that sample's own interval."""
+        """The share with its interval. For a single week, this is that sample's own interval."""
         low, high = wilson(self.share * self.n, self.n)
         below = hypot(self.share - low, self.totals.below / self.n)
         above = hypot(high - self.share, self.totals.above / self.n)
@@ -166,7 +166,7 @@ def _sampling_interval(squared: float, gaps: Floats, real: Floats, n: Floats) ->
 
 
 def _variance(shares: Floats, n: Floats) -> Floats:
-    """Pulled in from 0 and 1, where a binomial variance vanishes."""
+    """A share's variance, pulled in from 0 and 1, where a binomial variance vanishes."""
     centre = (shares * n + 2) / (n + 4)
     return np.asarray(centre * (1 - centre) / n)
 

@@ -61,7 +61,7 @@ def membership(groups: Sequence[Group], values: Sequence[str]) -> Floats:
 
 
 def grouping_under(rules: Rules, feature: str) -> Grouping | None:
-    """None when the feature is not tested."""
+    """The groups in which a feature is tested, or None when it is not."""
     reference = rules.references.get(feature)
     return group_for_testing(feature, reference) if reference and feature not in rules.fixed else None
 

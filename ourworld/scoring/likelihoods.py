@@ -32,7 +32,7 @@ class Scale(NamedTuple):
 
 
 def scale_of(feature: str, categories: Sequence[str], observations: Sequence[Observation]) -> Scale:
-    """`categories` is empty for a number."""
+    """The scale of a feature. `categories` is empty for a number."""
     if feature == "age":
         years = np.arange(MAX_AGE + 1)
         values, cell_of = list(map(str, years)), np.minimum(years, _OLDEST_CELL) // _AGE_STEP
@@ -46,7 +46,10 @@ def scale_of(feature: str, categories: Sequence[str], observations: Sequence[Obs
 
 
 def likelihoods(scale: Scale, observations: Sequence[Observation], *, leaning: bool) -> Floats:
-    """Leans by observations by values. A certain observation's row has one entry above 0."""
+    """Each code's likelihoods, as leans by observations by values.
+
+    A certain observation's row has one entry above 0.
+    """
     codes = [item.code for item in observations]
     leans: Sequence[float] = [0 if scale.feature == "age" else 1]
     if leaning and not all(map(is_certain, codes)):
@@ -62,7 +65,7 @@ def likelihoods(scale: Scale, observations: Sequence[Observation], *, leaning: b
 
 
 def _likelihood(scale: Scale, code: Code, leans: Floats) -> Floats:
-    """Leans by values."""
+    """One code's likelihoods, as leans by values."""
     row = np.zeros((len(leans), len(scale.values)))
     if code.value == UNCLEAR:
         return row + 1

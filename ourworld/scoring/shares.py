@@ -14,7 +14,7 @@ _HALVINGS = 24
 
 
 def estimate_shares(names: Sequence[str], counted: Floats, draws: Floats) -> list[Share]:
-    """From each category's count, and draws of what the counts may truly be."""
+    """Each category's share and interval, from its count and draws of what the counts may truly be."""
     n = counted.sum()
     # Pulled in from 0 and 1, where a binomial variance vanishes and the least doubt would swamp it.
     centre = (counted + 2) / (n + 4)

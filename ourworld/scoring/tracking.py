@@ -33,7 +33,7 @@ class Evidence:
 
 
 def weigh(topics: Sequence[Pooled]) -> Evidence:
-    """From each topic's share of women."""
+    """The evidence for each rule, from each topic's share of women."""
     chances = scipy.special.softmax(
         sum((np.array(_log_likelihoods(topic)) for topic in topics), np.zeros(len(ACCOUNTS)))
     )

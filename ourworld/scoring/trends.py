@@ -55,12 +55,15 @@ def levels_differ(before: Share, after: Share) -> bool:
 
 
 def _running_totals(shares: Sequence[Share]) -> Floats:
-    """Counts above sizes. Uncertain codes count as the smaller sample that they are worth."""
+    """A row of running counts and one of running sizes.
+
+    Uncertain codes count as the smaller sample that they are worth.
+    """
     return np.cumsum([(0, 0), *((share.share * share.effective_n, share.effective_n) for share in shares)], axis=0).T
 
 
 def _distance(before: Floats, after: Floats) -> Floats:
-    """In standard errors, by the likelihood ratio, which holds up near 0% and 100%."""
+    """How many standard errors part two levels, by the likelihood ratio, which holds up near 0% and 100%."""
     return np.sqrt(np.maximum(2 * (_fit(*before) + _fit(*after) - _fit(*(before + after))), 0))
 
 

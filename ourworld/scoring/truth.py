@@ -29,7 +29,7 @@ class Truth(NamedTuple):
     sceptical: Floats  # draws by second opinions: the weight of each draw
 
     def counts(self, weights: Floats) -> Floats:
-        """Draws by values."""
+        """Each draw's count of each value."""
         draws, size = len(self.values), len(self.expected)
         places = self.values + size * np.arange(draws)[:, None]
         totals = np.bincount(places.ravel(), np.tile(weights, draws), draws * size)
@@ -49,7 +49,10 @@ def as_may_be(scale: Scale, observations: Sequence[Observation]) -> Truth:
 
 
 def draw_truth(rows: Floats, scale: Scale, draws: int) -> Truth:
-    """`rows` is leans by people by values. Each lean gets as many draws, as nothing shows which is the real one."""
+    """Draws versions of the sample.
+
+    `rows` is leans by people by values. Each lean gets as many draws, as nothing shows which is the real one.
+    """
     values, beliefs, expected, sceptical = zip(*(_filter(own, scale, draws // len(rows)) for own in rows), strict=True)
     return Truth(np.vstack(values), np.mean(beliefs, axis=0), np.mean(expected, axis=0), np.vstack(sceptical))
 

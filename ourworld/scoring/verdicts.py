@@ -12,7 +12,10 @@ FIRM = 0.9
 
 
 def judge(counted: Floats, draws: Floats, sceptical: Floats, grouping: Grouping, min_images: int, unseen: int) -> Test:
-    """`draws` is draws by groups. `unseen` is how many more images a person, or a later run, could add to them."""
+    """Tests a sample's counts.
+
+    `draws` is draws by groups. `unseen` is how many more images a person, or a later run, could add to them.
+    """
     printed, whole = to_whole(counted[None]), to_whole(draws)
     n = int(printed.sum())
     test = grouping.test
