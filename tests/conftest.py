@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -13,6 +14,9 @@ from tests.harness.fake_providers import FakeOpenAI
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
+# As the command does. By default, importing the libraries sets off a dozen full collections.
+gc.set_threshold(50_000)
+
 SLOWEST = ("test_coder.py", "test_browser.py", "test_building.py", "test_pages.py", "test_close_reading.py")
 
 
@@ -25,6 +29,14 @@ def pytest_collection_modifyitems(items):
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OURWORLD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut would show the difference, and each wait is longer than the write."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: None)
         yield
 
 
