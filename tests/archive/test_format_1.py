@@ -10,13 +10,13 @@ import pytest
 
 from ourworld.archive import Archive, format_1
 from ourworld.column.folder import open_column
-from tests.harness.columns import results_of
+from tests.harness.columns import assert_same_export, results_of
 from tests.harness.files import csv_rows, snapshot
 from tests.harness.git import Clone, Remote
 from tests.harness.stand_ins import stand_in
 
 STORED = Path(__file__).with_name("format-1")
-TABLES = sorted(file.stem for file in (STORED / "exports").glob("*.csv"))
+EXPORTS = sorted((STORED / "exports").glob("*.csv"))
 
 
 @pytest.fixture
@@ -26,21 +26,13 @@ def old(ourworld, tmp_path, monkeypatch):
     return ourworld
 
 
-def assert_same_export(run, table):
-    """Columns added since are ignored."""
-    stored = csv_rows((STORED / "exports" / f"{table}.csv").read_text("utf-8"))
-    today = csv_rows(run("export", table).stdout)
-    assert stored
-    assert [{name: row[name] for name in stored[0]} for row in today] == stored
-
-
 def contents(folder):
     return {path: content for path, (content, _) in snapshot(folder).items()}
 
 
-@pytest.mark.parametrize("table", TABLES)
-def test_every_export_is_the_same(old, table):
-    assert_same_export(old, table)
+@pytest.mark.parametrize("file", EXPORTS, ids=lambda file: file.stem)
+def test_every_export_is_the_same(old, file):
+    assert_same_export(file)
 
 
 def test_its_pictures_and_imports_are_found(old):
@@ -52,8 +44,8 @@ def test_its_pictures_and_imports_are_found(old):
 def test_running_and_publishing_it_again_changes_no_result(old):
     old("run")
     assert "Held back: 2026-W41" in old("publish", "--yes").stdout
-    for table in TABLES:
-        assert_same_export(old, table)
+    for file in EXPORTS:
+        assert_same_export(file)
 
     was, now = (json.loads((root / "public/.ourworld-site.json").read_text()) for root in (STORED, Path("..")))
     assert now["pictures"] == was["pictures"]
@@ -183,7 +175,7 @@ def test_a_lost_log_writes_no_false_entry_and_a_damaged_one_is_kept(old):
     damaged.write_bytes(sound)
     old("code")
     assert not damaged.exists()
-    assert_same_export(old, "changes")
+    assert_same_export(STORED / "exports/changes.csv")
 
 
 def test_what_format_1_bought_counts_against_the_cap(old):

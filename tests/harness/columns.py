@@ -107,3 +107,10 @@ class ColumnUnderTest:
         hashes = [image.sha256 for image in record.images]
         archive.save_codes(record, Codes(readings=dict(zip(hashes, readings, strict=True))))
         archive.save_record(record)
+
+
+def assert_same_export(stored_file):
+    """The column in the working folder exports this file's rows, as the table of its name. New columns are ignored."""
+    stored = csv_rows(stored_file.read_text("utf-8"))
+    assert stored
+    assert [{name: row[name] for name in stored[0]} for row in ColumnUnderTest().table(stored_file.stem)] == stored

@@ -1,0 +1,5 @@
+prompt: a baker at work
+every: never
+test: gender
+references:
+  gender: own/bakers

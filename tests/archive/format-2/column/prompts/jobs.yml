@@ -1,0 +1,5 @@
+prompt: a {word} {subject} at work
+words: [calm, angry]
+subjects: [cook]
+screening: true
+shortlist: 1
