@@ -2,30 +2,25 @@
 
 import json
 import os
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from ourworld.domain.names import SampleKey
 from ourworld.results import Results
-from ourworld.site import budget, paths
+from ourworld.site import budget
 from ourworld.site.articles.calls import PlacedArticle
 from ourworld.site.articles.pages import articles_to_go_out
 from ourworld.site.builder import run_builder
 from ourworld.site.config import starter_files
 from ourworld.site.contents import StudyPages, write_contents
-from ourworld.site.context import Site
-from ourworld.site.notes import find_notes, names_about, source_state
-from ourworld.site.outputs import Outputs, recall
-from ourworld.site.sheets import ContactSheet, SamplePictures
+from ourworld.site.context import open_site
+from ourworld.site.notes import names_about
+from ourworld.site.outputs import recall
+from ourworld.site.sheets import ContactSheet
+from ourworld.site.topic_weeks import Files, write_topic_weeks
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
-from ourworld.support.report import progress
-
-Files = dict[SampleKey, list[str]]  # the names of the image files that this clone has
 
 _MEGABYTE = 1_000_000
 
@@ -91,12 +86,10 @@ def _build(
     for name, content in starter_files().items():
         if not (column.root / name).exists():
             write_file(column.root / name, content)
-    notes = find_notes(column.root)
-    outputs = Outputs(
-        column.root / "docs", column.work_folder / "parts.json", partial(source_state, column.root, notes)
-    )
+    site = open_site(results, column.work_folder / "parts.json")
+    outputs = site.outputs
     try:
-        site = Site(results, outputs, _sheets(results, files, outputs, details), notes)
+        write_topic_weeks(site, files, details)
         menu = write_contents(site, studies, articles)
         outputs.sweep()
     finally:
@@ -113,31 +106,10 @@ def _build(
         outputs.pages_written,
         pictures,
         size,
-        [*outputs.warnings, *_unplaced(results, notes), *dead_links, *warnings],
+        [*outputs.warnings, *_unplaced(results, site.notes), *dead_links, *warnings],
         articles=[name for each in articles for name in (each.article.edition, each.article.wording)],
         sheets=site.sheets,
     )
-
-
-def _sheets(
-    results: Results, files: Files, outputs: Outputs, details: dict[str, budget.Detail]
-) -> dict[SampleKey, ContactSheet]:
-    on_page: Counter[str] = Counter()
-    for sample in results.samples:
-        on_page[paths.evidence(sample.key)] += len(files[sample.key])
-    sheets = {sample.key: ContactSheet([], 1, details[sample.key.week].enlarged) for sample in results.samples}
-    pictures = {
-        key: SamplePictures(outputs, results, sample, files[key], details[key.week], on_page[paths.evidence(key)])
-        for key, sample in results.by_key.items()
-        if files[key]
-    }
-    due = {key for key, own in pictures.items() if own.is_due()}
-    with progress("Contact sheets", len(due)) if due else nullcontext(lambda: None) as advance:
-        for key, own in pictures.items():
-            sheets[key] = own.write()
-            if key in due:
-                advance()
-    return sheets
 
 
 def _unplaced(results: Results, notes: dict[str, Path]) -> list[str]:

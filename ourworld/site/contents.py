@@ -13,13 +13,11 @@ from ourworld.site.downloads import write_downloads
 from ourworld.site.pages import (
     about,
     comparisons,
-    evidence,
     front,
     models,
     quarters,
     topics,
     tracking,
-    variants,
     weeks,
     words,
 )
@@ -42,7 +40,7 @@ StudyPages = Callable[[Site], list[Entry]]
 
 def write_contents(site: Site, studies: Sequence[StudyPages], articles: Sequence[PlacedArticle]) -> dict[str, str]:
     """Returns the menu: each tab's page, by its title."""
-    for pages in (evidence, variants, weeks, quarters, topics, models, comparisons, words, tracking, about):
+    for pages in (weeks, quarters, topics, models, comparisons, words, tracking, about):
         pages.write(site)
     cards = write_articles(site, articles)
     front.write(site, cards)

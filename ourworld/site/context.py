@@ -1,6 +1,5 @@
 """What every page is written with: the results arranged for look-up, the templates, grids and notes."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
@@ -21,12 +20,11 @@ from ourworld.results.findings import features_in_order
 from ourworld.results.trends import Series, series_of
 from ourworld.site import paths, previews, text, wording
 from ourworld.site.grids import Gallery, Grid
-from ourworld.site.notes import NOTE, prose_html, read_note
-from ourworld.site.outputs import Outputs, key_of, program_version, recall
+from ourworld.site.notes import NOTE, find_notes, prose_html, read_note, source_state
+from ourworld.site.outputs import Outputs, kept, key_of, program_version
 from ourworld.site.own_files import target_of
 from ourworld.site.sheets import SHARP_SHEET, ContactSheet, encode
 from ourworld.site.templating import templates
-from ourworld.support.files import write_file
 from ourworld.support.images import open_image
 
 Facts = TypeVar("Facts")
@@ -42,7 +40,7 @@ class Site:
     results: Results
     outputs: Outputs
     sheets: dict[SampleKey, ContactSheet]
-    _notes: dict[str, Path]
+    notes: dict[str, Path]
     _worked_out: dict[Hashable, Any] = field(default_factory=dict)
 
     def part(
@@ -60,9 +58,16 @@ class Site:
         """
         if getattr(make, "__closure__", None):
             raise TypeError(f"{name}: give a plain function and its arguments, so that a change in them is noticed")
-        own, states = self._only(samples), [sample.fingerprint for sample in samples]
-        inputs = (self._common, states, own.sheets, own.results.retractions, arguments, named)
-        return self.outputs.part(name, inputs, partial(make, own, *arguments, **named))
+        own = self._only(samples)
+        return self.outputs.part(name, self._inputs(own, arguments, named), partial(make, own, *arguments, **named))
+
+    def stands(self, name: str, samples: Sequence[Sample], /, *arguments: object) -> bool:
+        """Whether `part` would have nothing to do."""
+        return self.outputs.stands(name, self._inputs(self._only(samples), arguments, {}))
+
+    def _inputs(self, own: "Site", *given: object) -> object:
+        fingerprints = [sample.fingerprint for sample in own.results.samples]
+        return self._common, fingerprints, own.sheets, own.results.retractions, given
 
     def index(self, path: str, template: str, title: str, description: str, **values: Any) -> None:
         """A page that shows only the values given."""
@@ -115,15 +120,8 @@ class Site:
 
         A page of the whole archive thus need not read the whole archive. `work` writes nothing, and returns plain JSON.
         """
-        file = self.results.column.work_folder / "kept" / f"{paths.slug(name)}.json"
-        key = key_of((name, program_version(), [sample.fingerprint for sample in samples], arguments))
-        known = recall(file)
-        if known.get("key") != key:
-            written = json.dumps({"key": key, "facts": work(self._only(samples), *arguments)})
-            write_file(file, written)
-            known = json.loads(written)
-        facts: Facts = known["facts"]
-        return facts
+        inputs = ([sample.fingerprint for sample in samples], arguments)
+        return kept(self.results.column.work_folder, name, inputs, lambda: work(self._only(samples), *arguments))
 
     def _only(self, samples: Sequence[Sample]) -> "Site":
         retractions = self.results.retractions if samples is self.results.samples else []
@@ -192,7 +190,7 @@ class Site:
 
     def note(self, name: str, page: str) -> Markup | None:
         self.outputs.reads(NOTE + name.casefold())
-        file, folder = self._notes.get(name.casefold()), self.results.column.root / "notes"
+        file, folder = self.notes.get(name.casefold()), self.results.column.root / "notes"
         # A week's note is written for that week's page, and is shown on the front page too.
         own_page = paths.week(name) if page == paths.HOME else page
         return self.prose(read_note(file), file, folder, page, own_page) if file else None
@@ -235,3 +233,10 @@ class Site:
                 tiles = [image.crop((x * width, y * height, (x + 1) * width, (y + 1) * height)) for x, y in places]
                 return tiles, f"{sample.header.model_title}: {wording.quoted_prompt(sample.header, 200)}"
         return [], ""
+
+
+def open_site(results: Results, memory: Path | None = None) -> Site:
+    """A site that writes into the column's docs/, with no contact sheets yet. `memory` notes its parts."""
+    root, notes = results.column.root, find_notes(results.column.root)
+    outputs = Outputs(root / "docs", memory, partial(source_state, root, notes))
+    return Site(results, outputs, dict.fromkeys(results.by_key, ContactSheet([], 1, False)), notes)

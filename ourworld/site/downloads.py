@@ -2,15 +2,15 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from ourworld.domain.names import SampleKey
 from ourworld.results import Results, Sample
-from ourworld.results.pictures import Picture
 from ourworld.results.rows import Row
 from ourworld.results.tables import TABLES
 from ourworld.site import paths
+from ourworld.site.outputs import kept, program_version
 from ourworld.site.text import public_source
 from ourworld.support.csvout import write_csv
 
@@ -26,19 +26,6 @@ BY_QUARTER = ("people", "breakdown", "codes", "images")
 _PRIVATE = ("published", "source_file")
 
 
-@dataclass(frozen=True)
-class _ReadOnce(Results):
-    """Several tables need the same pictures."""
-
-    _last: dict[SampleKey, list[Picture]] = field(default_factory=dict)
-
-    def pictures(self, sample: Sample) -> list[Picture]:
-        if sample.key not in self._last:
-            self._last.clear()
-            self._last[sample.key] = super().pictures(sample)
-        return self._last[sample.key]
-
-
 def quarter_file(quarter: str, table: str) -> str:
     return f"{paths.DATA}{quarter}/{table}.csv"
 
@@ -46,7 +33,13 @@ def quarter_file(quarter: str, table: str) -> str:
 def write_downloads(site: "Site") -> None:
     site.part(paths.DATA + "whole", site.results.samples, _write_whole)
     for quarter, samples in site.quarters.items():
-        site.part(paths.DATA + quarter, samples, _write_quarter, quarter)
+        inputs = (program_version(), [sample.codes_fingerprint for sample in samples])
+        site.outputs.part(paths.DATA + quarter, inputs, partial(_write_quarter, site, quarter))
+
+
+def keep_rows(results: Results, sample: Sample) -> None:
+    """Works out the sample's rows ahead of need, while its pictures are at hand."""
+    _rows(results, BY_QUARTER, str(sample.key), [sample])
 
 
 def write_table(site: "Site", file: str, columns: Sequence[str], rows: Iterable[Row]) -> str:
@@ -69,25 +62,27 @@ def _write_whole(site: "Site") -> None:
 
 
 def _write_quarter(site: "Site", quarter: str) -> None:
-    singly = {str(sample.key): [sample] for sample in site.results.samples}
+    singly = {str(sample.key): [sample] for sample in site.quarters[quarter]}
     for table, text in _joined(site, BY_QUARTER, singly).items():
         site.outputs.write(quarter_file(quarter, table), text)
 
 
 def _joined(site: "Site", tables: Sequence[str], groups: Mapping[str, Sequence[Sample]]) -> dict[str, str]:
     """Each table as CSV. Its rows are kept by group, so that a change reads only the samples of its own group."""
-    pieces = [site.kept(f"{tables[0]}-{name}", samples, _rows_as_csv, tables) for name, samples in groups.items()]
+    pieces = [_rows(site.results, tables, name, samples) for name, samples in groups.items()]
     return {table: _as_csv(TABLES[table].columns, []) + "".join(each[table] for each in pieces) for table in tables}
 
 
-def _rows_as_csv(site: "Site", tables: Sequence[str]) -> dict[str, str]:
-    results = _ReadOnce(**{each.name: getattr(site.results, each.name) for each in fields(Results)})
-    texts = {}
-    for table in tables:
-        rows = TABLES[table].rows(results)
+def _rows(results: Results, tables: Sequence[str], name: str, samples: Sequence[Sample]) -> dict[str, str]:
+    """Each table's rows for these samples, as CSV with no heading. No table holds a title."""
+
+    def rows_as_csv(table: str) -> str:
+        rows = TABLES[table].rows(replace(results, samples=list(samples)))
         text = _as_csv(TABLES[table].columns, map(_public_sample, rows) if table == "samples" else rows)
-        texts[table] = text.partition("\n")[2]
-    return texts
+        return text.partition("\n")[2]
+
+    inputs, folder = [sample.codes_fingerprint for sample in samples], results.column.work_folder
+    return kept(folder, f"{tables[0]}-{name}", inputs, lambda: {table: rows_as_csv(table) for table in tables})
 
 
 def _public_sample(row: Row) -> Row:

@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from ourworld.site import paths
 from ourworld.support.files import write_file
@@ -32,9 +33,10 @@ def stamp(file: Path | str) -> Stamp | None:
 
 def files_under(folder: Path) -> Iterator[str]:
     """As paths from the folder, with forward slashes."""
+    start = len(str(folder)) + 1
     for parent, _, names in os.walk(folder):
-        prefix = Path(parent).relative_to(folder).as_posix()
-        yield from (name if prefix == "." else f"{prefix}/{name}" for name in names)
+        prefix = parent[start:].replace(os.sep, "/")
+        yield from (f"{prefix}/{name}" if prefix else name for name in names)
 
 
 def stamp_all(path: Path) -> str:
@@ -61,63 +63,107 @@ def recall(file: Path) -> dict[str, Any]:
         return {}
 
 
+def kept(folder: Path, name: str, inputs: object, work: Callable[[], Facts]) -> Facts:
+    """Calls `work`, unless an earlier build did with the same inputs. It writes nothing, and returns plain JSON.
+
+    Unlike a part's, its result has a file of its own, which is read only when it is asked for.
+    """
+    file, key = folder / "kept" / f"{paths.slug(name)}.json", key_of((name, program_version(), inputs))
+    known = recall(file)
+    if known.get("key") != key:
+        write_file(file, written := json.dumps({"key": key, "facts": work()}))
+        known = json.loads(written)
+    facts: Facts = known["facts"]
+    return facts
+
+
+class Part(TypedDict):
+    """What making one part came to."""
+
+    key: str  # of its inputs; empty if it met a fault, so that it is made again in case that has been mended
+    files: dict[str, Stamp | None]
+    read: dict[str, str]  # the state of each source
+    links: dict[str, str]
+    inner: dict[str, str]  # the key of each part that was made inside it
+    facts: Any
+
+
 class Outputs:
-    def __init__(self, docs: Path, memory: Path, state_of: Callable[[str], str]) -> None:
+    """The parts of one build, and those that earlier builds left."""
+
+    def __init__(self, docs: Path, memory: Path | None, state_of: Callable[[str], str]) -> None:
         """`state_of` gives a text that changes whenever the named source does."""
         self.docs = docs
         self.pages_written = 0
         self.warnings: list[str] = []
         self.files: dict[str, Stamp | None] = {}
-        self._memory = memory
-        self._known = recall(memory)
-        self._wanted: set[str] = set()
-        self._making: dict[str, Stamp | None] = {}
-        self._read: dict[str, str] = {}
         # Each place on the site that the columnist's prose links to, and from which file.
         self.links: dict[str, str] = {}
-        self._linked: dict[str, str] = {}
+        self._memory = memory
+        self._known: dict[str, Part] = recall(memory) if memory else {}
+        self._wanted: set[str] = set()
+        self._checked: set[str] = set()  # parts whose files and sources were found as they had been left
+        self._making = [_new_part()]
         self._state_of = cache(state_of)
 
     def part(self, name: str, inputs: object, make: Callable[[], Facts]) -> Facts:
         """Call `make`, unless what it last wrote still stands. What it returns is remembered, so must be plain JSON."""
         if not self.stands(name, inputs):
-            self._making, self._read, self._linked, warned = {}, {}, {}, len(self.warnings)
-            facts = json.loads(json.dumps(make()))
-            # A part that met a fault is made again next time, in case the fault has been mended.
-            key = key_of(inputs) if len(self.warnings) == warned else ""
-            self._known[name] = {
-                "key": key,
-                "files": self._making,
-                "read": self._read,
-                "links": self._linked,
-                "facts": facts,
-            }
-        part = self._known[name]
-        self._wanted.add(name)
-        self.files.update(part["files"])
-        self.links.update(part["links"])
-        remembered: Facts = part["facts"]
+            self._making.append(part := _new_part())
+            warned = len(self.warnings)
+            try:
+                part["facts"] = json.loads(json.dumps(make()))
+            finally:
+                self._making.pop()
+            part["key"] = key_of(inputs) if len(self.warnings) == warned else ""
+            self._known[name] = part
+        self._making[-1]["inner"][name] = self._known[name]["key"]
+        for each, part in self.parts_of(name).items():
+            self._wanted.add(each)
+            self.files.update(part["files"])
+            self.links.update(part["links"])
+        remembered: Facts = self._known[name]["facts"]
         return remembered
 
     def stands(self, name: str, inputs: object) -> bool:
+        """Whether the part was made from these inputs, and nothing that it read or wrote has changed since."""
+        return self._is_intact(name, key_of(inputs))
+
+    def _is_intact(self, name: str, key: str) -> bool:
         part = self._known.get(name)
-        if part is None or part["key"] != key_of(inputs):
+        if part is None or part["key"] != key:
             return False
-        same_sources = all(self._state_of(source) == state for source, state in part["read"].items())
-        return same_sources and all(stamp(f"{self.docs}/{file}") == written for file, written in part["files"].items())
+        if name not in self._checked and (
+            all(self._state_of(source) == state for source, state in part["read"].items())
+            and all(stamp(f"{self.docs}/{file}") == written for file, written in part["files"].items())
+        ):
+            self._checked.add(name)
+        return name in self._checked and all(self._is_intact(*inner) for inner in part["inner"].items())
+
+    def parts_of(self, name: str) -> dict[str, Part]:
+        """The part as it was last made, with those inside it."""
+        parts = {name: self._known[name]} if name in self._known else {}
+        for inner in parts[name]["inner"] if parts else ():
+            parts |= self.parts_of(inner)
+        return parts
+
+    def adopt(self, parts: dict[str, Part]) -> None:
+        """Takes over parts that another process knew or made."""
+        self._known |= parts
+        self._checked -= parts.keys()
 
     def reads(self, source: str) -> None:
         """Notes that the part being made depends on a source."""
-        self._read[source] = self._state_of(source)
+        self._making[-1]["read"][source] = self._state_of(source)
 
     def links_to(self, target: str, source: Path) -> None:
         """Notes a link in the columnist's prose, to be checked once the whole site is there."""
-        self._linked[target] = str(source)
+        self._making[-1]["links"][target] = str(source)
 
     def write(self, file: str, content: bytes | str) -> None:
         if write_file(self.docs / file, content) and file.endswith(".md"):
             self.pages_written += 1
-        self._making[file] = stamp(self.docs / file)
+        self._making[-1]["files"][file] = stamp(self.docs / file)
 
     def sweep(self) -> None:
         """Remove whatever no part of this build wrote."""
@@ -125,11 +171,19 @@ class Outputs:
         folder = self.docs / paths.RESULTS
         for file in list(files_under(folder)):
             if paths.RESULTS + file not in self.files:
-                (folder / file).unlink()
-                for parent in (folder / file).parents:
-                    if any(parent.iterdir()):
-                        break
-                    parent.rmdir()
+                remove(folder / file)
 
     def remember(self) -> None:
-        write_file(self._memory, json.dumps(self._known))
+        if self._memory:
+            write_file(self._memory, json.dumps(self._known))
+
+
+def _new_part() -> Part:
+    return Part(key="", files={}, read={}, links={}, inner={}, facts=None)
+
+
+def remove(file: Path) -> None:
+    """Deletes the file, and the folders that this leaves empty."""
+    file.unlink()
+    with suppress(OSError):
+        os.removedirs(file.parent)

@@ -4,7 +4,7 @@ import io
 import math
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from ourworld.archive import verified_bytes
 from ourworld.results import Results, Sample
 from ourworld.site import budget, paths
 from ourworld.site.budget import Detail
-from ourworld.site.outputs import Outputs, key_of, program_version
+from ourworld.site.outputs import Outputs, key_of
 from ourworld.support.errors import OurworldError
 from ourworld.support.images import open_image
 
@@ -61,80 +61,52 @@ class _Shrunk(NamedTuple):
     enlargement: bytes = b""
 
 
-class SamplePictures:
-    """The only way that a sample's pixels reach the site. They are decoded again only when a picture file must change.
+def write_pictures(outputs: Outputs, results: Results, sample: Sample, detail: Detail, on_page: int) -> ContactSheet:
+    """The only way that a sample's pixels reach the site. `on_page` counts the pictures on the sample's page.
 
-    So a new title or a corrected code costs nothing, and neither does a week's losing its enlargements.
+    They are decoded again only when a picture file must change. So a new title or a corrected code costs nothing,
+    and neither does a week's losing its enlargements.
     """
+    folder, images = paths.pictures(sample.key), results.archive.images(sample.key)
+    files = {
+        picture.number: (file, picture.image.sha256)
+        for picture in results.pictures(sample)
+        if not picture.withheld and (file := images.find(picture.image))
+    }
+    source = (_RECIPE, key_of({number: (file.name, sha256) for number, (file, sha256) in files.items()}))
+    first, shrunk = budget.first_sheet(detail, on_page), cache(partial(_shrink_all, files, outputs.warnings))
 
-    def __init__(
-        self, outputs: Outputs, results: Results, sample: Sample, names: list[str], detail: Detail, on_page: int
-    ) -> None:
-        """`names` are the image files that this clone has, and `on_page` counts the pictures on the sample's page."""
-        self._outputs, self._results, self._sample = outputs, results, sample
-        self._folder, self._enlarged = paths.pictures(sample.key), detail.enlarged
-        self._first = budget.first_sheet(detail, on_page)
-        inputs = (program_version(), sample.fingerprint, names)
-        self._numbers, content = outputs.part(self._folder, inputs, self._choose)
-        self._source = (_RECIPE, content)
-
-    def is_due(self) -> bool:
-        return self._enlargements_due() or not self._outputs.stands(self._folder + SHEET, (self._source, self._first))
-
-    def write(self) -> ContactSheet:
-        outputs, shrunk = self._outputs, cache(self._shrink_all)
-        numbers, shape = outputs.part(
-            self._folder + SHEET,
-            (self._source, self._first),
-            lambda: self._write_sheet(shrunk(self._enlargements_due())),
-        )
-        sheet = ContactSheet(numbers, shape, self._enlarged)
-        if self._enlarged:
-            # A file that cannot be read leaves the sheets' order, which the two must share.
-            inputs = (self._source, numbers)
-            outputs.part(self._folder + SHARP_SHEET, inputs, lambda: self._write_enlargements(sheet, shrunk(True)))
-        return sheet
-
-    def _enlargements_due(self) -> bool:
-        return self._enlarged and not self._outputs.stands(self._folder + SHARP_SHEET, (self._source, self._numbers))
-
-    def _choose(self) -> tuple[list[int], str]:
-        """The numbers of the pictures that may be shown, and a key of their content."""
-        folder = self._results.archive.images(self._sample.key)
-        shown = {
-            picture.number: (file.name, picture.image.sha256)
-            for picture in self._results.pictures(self._sample)
-            if not picture.withheld and (file := folder.find(picture.image))
-        }
-        return list(shown), key_of(shown)
-
-    def _shrink_all(self, enlarge: bool) -> dict[int, _Shrunk]:
-        archive, key = self._results.archive, self._sample.key
-        folder = archive.images(key)
-        files = {
-            image.number: (file, image.sha256)
-            for image in archive.record(key).images
-            if image.number in self._numbers and (file := folder.find(image))
-        }
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            made = list(pool.map(lambda found: _shrink(found[0], found[1], self._first.tile, enlarge), files.values()))
-        faults = (each for each in made if isinstance(each, OurworldError))
-        self._outputs.warnings += [f"{fault} The site shows a gap there." for fault in faults]
-        return {number: each for number, each in zip(files, made, strict=True) if isinstance(each, _Shrunk)}
-
-    def _write_sheet(self, pictures: dict[int, _Shrunk]) -> tuple[list[int], float]:
+    def write_sheet() -> tuple[list[int], float]:
+        enlarge = detail.enlarged and not outputs.stands(folder + SHARP_SHEET, (source, list(files)))
+        pictures = shrunk(first.tile, enlarge)
         usual = median_low([picture.shape for picture in pictures.values()] or [1])
-        sheet = ContactSheet(list(pictures), round(min(max(usual, 0.5), 2), 3), self._enlarged)
+        sheet = ContactSheet(list(pictures), round(min(max(usual, 0.5), 2), 3), detail.enlarged)
         if tiles := {number: picture.tile for number, picture in pictures.items()}:
-            self._outputs.write(self._folder + SHEET, _sheet(sheet, tiles, self._first))
+            outputs.write(folder + SHEET, _sheet(sheet, tiles, first))
         return sheet.numbers, sheet.shape
 
-    def _write_enlargements(self, sheet: ContactSheet, pictures: dict[int, _Shrunk]) -> None:
+    def write_enlargements() -> None:
+        pictures = shrunk(first.tile, True)
         tiles = {number: each.sharp for number, each in pictures.items() if each.sharp and number in sheet.numbers}
         for number in tiles:
-            self._outputs.write(self._folder + enlargement(number), pictures[number].enlargement)
+            outputs.write(folder + enlargement(number), pictures[number].enlargement)
         if tiles:
-            self._outputs.write(self._folder + SHARP_SHEET, _sheet(sheet, tiles, budget.SHARP))
+            outputs.write(folder + SHARP_SHEET, _sheet(sheet, tiles, budget.SHARP))
+
+    sheet = ContactSheet(*outputs.part(folder + SHEET, (source, first), write_sheet), detail.enlarged)
+    if detail.enlarged:
+        # A file that cannot be read leaves the sheets' order, which the two must share.
+        outputs.part(folder + SHARP_SHEET, (source, sheet.numbers), write_enlargements)
+    return sheet
+
+
+def _shrink_all(
+    files: dict[int, tuple[Path, str | None]], warnings: list[str], tile: int, enlarge: bool
+) -> dict[int, _Shrunk]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        made = list(pool.map(lambda found: _shrink(found[0], found[1], tile, enlarge), files.values()))
+    warnings += [f"{fault} The site shows a gap there." for fault in made if isinstance(fault, OurworldError)]
+    return {number: each for number, each in zip(files, made, strict=True) if isinstance(each, _Shrunk)}
 
 
 def encode(image: Image.Image, limit: int, kind: str = "WEBP") -> bytes:

@@ -1,9 +1,9 @@
 """A topic in a week: the pictures, the counts and the verdicts, with the models side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 from more_itertools import map_reduce
@@ -45,21 +45,32 @@ class ReferenceFigure:
         return any(test and test.verdict != "too few" for test in tests)
 
 
-def write(site: Site) -> None:
+class Neighbours(NamedTuple):
+    """The pages of the same topic and wording in other weeks."""
+
+    earlier: SampleKey | None
+    later: SampleKey | None
+
+
+def neighbours_of(keys: Iterable[SampleKey]) -> dict[SampleKey, Neighbours]:
+    """By each page's key, which has no model."""
+    pages = sorted({key._replace(model="") for key in keys})
+    return {
+        page: Neighbours(earlier, later)
+        for weeks in map_reduce(pages, lambda page: (page.topic, page.variant)).values()
+        for earlier, page, later in zip([None, *weeks], weeks, [*weeks[1:], None], strict=False)
+    }
+
+
+def write(site: Site, neighbours: Mapping[str, Neighbours]) -> None:
+    """For a site of one topic's samples of one week. `neighbours` is by wording."""
     pages = map_reduce(site.results.samples, lambda sample: sample.key._replace(model=""))
-    weeks_of: dict[tuple[str, str], list[SampleKey]] = {}
-    wordings: dict[tuple[str, str], list[SampleKey]] = {}
-    for key in sorted(pages, key=lambda key: (key.week, key.variant != MAIN, key.variant)):
-        weeks_of.setdefault((key.topic, key.variant), []).append(key)
-        wordings.setdefault((key.week, key.topic), []).append(key)
-    for keys in weeks_of.values():
-        for earlier, key, later in zip([None, *keys], keys, [*keys[1:], None], strict=False):
-            others = wordings[key.week, key.topic]
-            if len(others) > _MOST_LINKED:
-                others = list(dict.fromkeys([others[0], others[1] if key == others[0] else key]))
-            note = f"{key.week}/{key.topic}" if key == others[0] else ""
-            links = {"earlier": earlier, "later": later, "wordings": others}
-            site.part(paths.evidence(key), pages[key], _write_page, note, links)
+    wordings = sorted(pages, key=lambda key: (key.variant != MAIN, key.variant))
+    for key in wordings:
+        first = key == wordings[0]
+        others = wordings if len(wordings) <= _MOST_LINKED else [wordings[0], wordings[1] if first else key]
+        links = neighbours[key.variant]._asdict() | {"wordings": others}
+        site.part(paths.evidence(key), pages[key], _write_page, f"{key.week}/{key.topic}" if first else "", links)
 
 
 def _write_page(site: Site, note: str, links: Mapping[str, Any]) -> None:

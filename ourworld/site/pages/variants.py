@@ -17,14 +17,15 @@ _MOST_SAID = 4
 _MOST_GRIDS = 6
 
 
-def write(site: Site) -> None:
-    for samples in map_reduce(site.results.samples, lambda sample: (sample.key.week, sample.key.topic)).values():
-        if len({sample.key.variant for sample in samples}) > 1:
-            key = samples[0].key
-            if study := site.results.column.study_of(key.topic):
-                site.part(paths.variants(key), samples, _write_for_study, study)
-            else:
-                site.part(paths.variants(key), samples, _write_page)
+def write(site: Site, study: str | None) -> None:
+    """For a site of one topic's samples of one week. `study` is the word study that the topic belongs to."""
+    samples = site.results.samples
+    if len({sample.key.variant for sample in samples}) == 1:
+        return
+    if study:
+        site.part(paths.variants(samples[0].key), samples, _write_for_study, study)
+    else:
+        site.part(paths.variants(samples[0].key), samples, _write_page)
 
 
 def _in_order(site: Site) -> list[Sample]:
