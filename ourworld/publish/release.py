@@ -1,6 +1,5 @@
 """Releasing the site, to a git branch or a folder."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -29,6 +28,7 @@ from ourworld.results import Results, load_results
 from ourworld.site import Builder
 from ourworld.site.articles.status import describe_articles
 from ourworld.support.errors import OurworldError, raise_all
+from ourworld.support.files import link_or_copy
 from ourworld.support.report import Report, listed, plural
 
 if TYPE_CHECKING:
@@ -152,20 +152,12 @@ def _own_build(column: ColumnFolder, held: set[str], build_site: Builder) -> Ite
                     built = build_site(going := results.without(held))
                     if decided == decided_in(archive):
                         break
-            shutil.copytree(built.folder, copy, copy_function=_link)
+            shutil.copytree(built.folder, copy, copy_function=link_or_copy)
             if len(going.samples) < len(results.samples):
                 build_site(results)  # the columnist's own preview keeps its held weeks
         yield going, built, copy
     finally:
         shutil.rmtree(copy, ignore_errors=True)
-
-
-def _link(source: str, target: str) -> None:
-    """A build only ever replaces a file whole, so a link is as good as a copy."""
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copy2(source, target)
 
 
 def _refuse_unready(going: Results, drafts: list[str]) -> None:

@@ -90,11 +90,11 @@ def _build(
     outputs = site.outputs
     try:
         write_topic_weeks(site, files, details)
-        menu = write_contents(site, studies, articles)
+        write_contents(site, studies, articles)
         outputs.sweep()
     finally:
         outputs.remember()
-    size, warnings = run_builder(column, outputs, menu.values())
+    size, warnings = run_builder(column, outputs)
     dead_links = [
         f"{source}: links to '{target}', which is not on the site. Mend the link."
         for target, source in outputs.links.items()

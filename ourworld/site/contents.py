@@ -38,8 +38,8 @@ class Entry(NamedTuple):
 StudyPages = Callable[[Site], list[Entry]]
 
 
-def write_contents(site: Site, studies: Sequence[StudyPages], articles: Sequence[PlacedArticle]) -> dict[str, str]:
-    """Returns the menu: each tab's page, by its title."""
+def write_contents(site: Site, studies: Sequence[StudyPages], articles: Sequence[PlacedArticle]) -> None:
+    """Writes everything but what `write_topic_weeks` has."""
     for pages in (weeks, quarters, topics, models, comparisons, words, tracking, about):
         pages.write(site)
     cards = write_articles(site, articles)
@@ -65,7 +65,6 @@ def write_contents(site: Site, studies: Sequence[StudyPages], articles: Sequence
     config = inherited_config(site.results.column, menu)
     site.part(INHERITED, [], _write_config, config)
     site.part(paths.ASSETS, [], _write_assets)
-    return menu
 
 
 def _write_config(site: Site, config: str) -> None:

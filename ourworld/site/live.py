@@ -15,6 +15,7 @@ from ourworld.site.articles.files import FOLDER, find_articles, says_draft
 from ourworld.site.articles.preview import Previewer
 from ourworld.site.articles.status import survey
 from ourworld.site.build import Built
+from ourworld.site.builder import MEMORY
 from ourworld.site.outputs import key_of, stamp, stamp_all
 from ourworld.support.errors import OurworldError
 
@@ -36,6 +37,7 @@ class LiveSite:
     ) -> None:
         """`folder` is an empty one, for the articles' pages. `build` reads the column afresh and builds its site."""
         self.folder, self._root, self._build, self._say = folder, results.column.root, build, say
+        self._built_memory = results.column.work_folder / MEMORY
         self._lock = threading.Lock()
         self._fault = ""
         self._shown: dict[str, str] = {}  # the version of each article's page
@@ -112,4 +114,4 @@ class LiveSite:
         """Of what the columnist writes, but for drafts; and of the site, which another command may build."""
         for_readers = [(file, stamp(file)) for file in find_articles(self._root) if not says_draft(file)]
         written = [stamp_all(self._root / name) for name in ("notes", "prompts", SETTINGS_FILE)]
-        return key_of((for_readers, written)), key_of(stamp(self._root / "site"))
+        return key_of((for_readers, written)), key_of(stamp(self._built_memory))

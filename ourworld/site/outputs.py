@@ -108,14 +108,15 @@ class Outputs:
 
     def part(self, name: str, inputs: object, make: Callable[[], Facts]) -> Facts:
         """Call `make`, unless what it last wrote still stands. What it returns is remembered, so must be plain JSON."""
-        if not self.stands(name, inputs):
+        key = key_of(inputs)
+        if not self._is_intact(name, key):
             self._making.append(part := _new_part())
             warned = len(self.warnings)
             try:
                 part["facts"] = json.loads(json.dumps(make()))
             finally:
                 self._making.pop()
-            part["key"] = key_of(inputs) if len(self.warnings) == warned else ""
+            part["key"] = key if len(self.warnings) == warned else ""
             self._known[name] = part
         self._making[-1]["inner"][name] = self._known[name]["key"]
         for each, part in self.parts_of(name).items():

@@ -106,6 +106,14 @@ def is_archived(file: str) -> bool:
     return file.startswith(WEEKS) and file.count("/") > WEEKS.count("/")
 
 
+def is_searched(file: str) -> bool:
+    return file.endswith(".md") and not is_archived(file)
+
+
+def html_of(page: str) -> str:
+    return page.removesuffix(".md") + ".html"
+
+
 def relative(target: str, page: str) -> str:
     *folders, name = target.split("/")
     here = page.split("/")[:-1]

@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup
 
+from ourworld.site.outputs import kept, key_of
 from ourworld.site.text import escape, plain
+from ourworld.support.files import cache_folder
 
 if TYPE_CHECKING:
     from altair import LayerChart
@@ -76,15 +79,23 @@ class Plot(NamedTuple):
 
 @cache
 def _compiled(layers: Callable[..., "LayerChart"], options: tuple[Hashable, ...], text_fits: bool) -> str:
-    """The layers in Vega, without their rows. They are slower to make than to draw, so that is done once."""
-    import vl_convert
+    """The layers in Vega, without their rows. They are far slower to make than to draw, so are kept between builds."""
 
-    chart = layers(*options)
-    chart.data = {"name": "rows"}
-    spec = vl_convert.vegalite_to_vega(chart.to_dict(validate=False) | {"config": _STYLE})
-    if text_fits:
-        _blank_text(spec)
-    return json.dumps(spec)
+    def compile_layers() -> str:
+        import vl_convert
+
+        chart = layers(*options)
+        chart.data = {"name": "rows"}
+        spec = vl_convert.vegalite_to_vega(chart.to_dict(validate=False) | {"config": _STYLE})
+        if text_fits:
+            _blank_text(spec)
+        return json.dumps(spec)
+
+    name = key_of((layers.__module__, layers.__qualname__, options, text_fits))
+    try:
+        return kept(cache_folder("charts"), name, [version("altair"), version("vl-convert-python")], compile_layers)
+    except OSError:  # the cache cannot be written
+        return compile_layers()
 
 
 def _blank_text(spec: dict[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,15 @@ def write_file(path: Path, content: bytes | str, *, durable: bool = False, locke
     finally:
         partial.unlink(missing_ok=True)
     return True
+
+
+def link_or_copy(source: Path | str, target: Path | str) -> None:
+    """For a file that is only ever replaced whole, so that two names can share it."""
+    Path(target).parent.mkdir(parents=True, exist_ok=True)
+    try:
+        Path(target).hardlink_to(Path(source).resolve() if Path(source).is_symlink() else source)
+    except OSError:
+        shutil.copy2(source, target)
 
 
 def cache_folder(purpose: str) -> Path:

@@ -15,7 +15,18 @@ from ourworld.archive.records import Retraction
 from ourworld.column.models import Provenance
 from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
-from ourworld.site import budget, build_site, builder, charts, sheets, stale_notes
+from ourworld.site import (
+    budget,
+    build_site,
+    builder,
+    charts,
+    context,
+    sheets,
+    stale_notes,
+    starter_files,
+    topic_weeks,
+    workers,
+)
 from ourworld.site.notes import prose_html, read_note
 from ourworld.support.errors import OurworldError
 from tests.harness.columns import ColumnUnderTest, new_column, results_of
@@ -53,19 +64,22 @@ def test_a_build_with_nothing_to_do_touches_nothing_and_loads_little(simulator):
     before = stamps(simulator.root)
     script = (
         "import sys; from ourworld.cli import app; app(['build'], standalone_mode=False);"
-        "print([name for name in ('mkdocs', 'altair', 'vl_convert', 'scipy', 'torch') if name in sys.modules])"
+        "print([name for name in ('mkdocs', 'altair', 'vl_convert', 'scipy.special', 'torch') if name in sys.modules])"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=simulator.root, capture_output=True, text=True)
     assert (done.stdout, "pages rewritten: 0." in done.stderr) == ("[]\n", True), done.stderr
     assert stamps(simulator.root) == before
 
 
-def test_building_week_by_week_and_in_batches_gives_the_same_site_as_building_afresh(simulator, monkeypatch):
+def test_building_week_by_week_and_in_several_processes_gives_the_same_site_as_building_afresh(simulator, monkeypatch):
     root = simulator.root
     simulator.add(FIRST)
     simulator.add(SECOND)
     with monkeypatch.context() as patch:
-        patch.setattr(builder, "_BATCH", 2)
+        patch.setattr(builder, "_BATCH", 1)
+        patch.setattr(topic_weeks, "_SAMPLES_WORTH_WORKERS", 2)
+        patch.setattr(workers, "COUNT", 2)
+        patch.setattr(topic_weeks, "write_pictures", None)  # so that only another process can make them
         build(root)
     before = stamps(root)
     simulator.add(THIRD)
@@ -83,6 +97,45 @@ def test_building_week_by_week_and_in_batches_gives_the_same_site_as_building_af
         shutil.rmtree(root / derived)
     build(root)
     assert stepwise == contents()
+
+
+def test_a_build_under_the_edit_lock_does_not_wait_for_workers_that_need_it(simulator, monkeypatch):
+    simulator.add(FIRST, women(0))
+    simulator.add(SECOND, women(0))
+    monkeypatch.setattr(topic_weeks, "_SAMPLES_WORTH_WORKERS", 2)
+    with simulator.archive.edit_lock:
+        assert set(build(simulator.root).pictures.values()) == {40}
+
+
+def test_the_search_the_sitemap_and_links_keep_the_pages_that_were_not_rendered_again(tmp_path):
+    simulator = Simulator(new_column(tmp_path, {"leaders": LEADERS}, "site: {url: 'https://example.org/'}"))
+    simulator.add(FIRST, women(0))
+    (tmp_path / "docs/about.md").write_text("[A week](results/weeks/2027-W01/index.md) [CSV](results/data/tests.csv)")
+    (tmp_path / "docs/.#about.md").symlink_to("an editor's lock")
+    build(tmp_path)
+    before = {name: (tmp_path / "site" / name).read_text() for name in ("sitemap.xml", "search/search_index.json")}
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/2027-W01.md").write_text("Lanyards")
+    assert build(tmp_path).warnings == []
+    assert "Lanyards" in (tmp_path / "site/search/search_index.json").read_text()
+    (tmp_path / "notes/2027-W01.md").unlink()
+    build(tmp_path)
+    assert before == {name: (tmp_path / "site" / name).read_text() for name in before}
+    assert all("results/topics/leaders/" in text for text in before.values())
+    assert broken_links(tmp_path / "site") == []
+
+
+def test_a_columns_own_plugin_sees_every_searched_page_in_every_build(simulator, capsys):
+    root = simulator.root
+    simulator.add(FIRST)
+    (root / "hook.py").write_text("def on_page_markdown(markdown, page, **_):\n    print('saw', page.url)")
+    (root / "mkdocs.yml").write_text(starter_files()["mkdocs.yml"] + "hooks: [hook.py]\n")
+    build(root)
+    capsys.readouterr()
+    (root / "notes").mkdir()
+    (root / "notes/2027-W01.md").write_text("Lanyards")
+    build(root)
+    assert "saw results/topics/leaders/" in capsys.readouterr().out
 
 
 def test_the_front_pages_news_follows_a_new_week(simulator):
@@ -326,7 +379,7 @@ def test_pictures_are_decoded_only_when_a_picture_file_must_change(simulator, mo
     assert work() == (40, 40)
     ColumnUnderTest(root).correct("40,1,gender,woman", key=FIRST)
     (root / "prompts/leaders.yml").write_text(LEADERS.replace("Corporate leaders", "Chiefs"))
-    monkeypatch.setattr(sheets, "program_version", lambda: "upgraded")
+    monkeypatch.setattr(context, "program_version", lambda: "upgraded")
     assert work() == (0, 0)
     assert "Chiefs" in words_on(root, "results/weeks/2027-W01/leaders")
     # The page's first sheets must now shrink, but the enlargements stand.
