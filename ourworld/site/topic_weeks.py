@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import as_completed
 from contextlib import nullcontext
 from dataclasses import dataclass, field, fields, replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,11 +103,10 @@ def _share_out(site: Site, due: dict[str, TopicWeek], advance: Callable[[], None
     """Has other processes make these parts. One that fails stays in `due`, to be made here, where it can say why."""
     results, outputs = site.results, site.outputs
     with workers.workers() as pool:
-        work = partial(pool.submit, _write_apart, results.column.root)
-        jobs = {
-            work(each, [results.by_key[key].summary for key in each.files], outputs.parts_of(name)): name
-            for name, each in due.items()
-        }
+        jobs = {}
+        for name, each in due.items():
+            summaries = [results.by_key[key].summary for key in each.files]
+            jobs[pool.submit(_write_apart, results.column.root, each, summaries, outputs.parts_of(name))] = name
         for job in (job for job in as_completed(jobs) if not job.exception()):
             parts, pages_written = job.result()
             outputs.adopt(parts)
