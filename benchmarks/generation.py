@@ -150,7 +150,7 @@ def arithmetic(job: Job) -> tuple[float, float, str]:
     from torch.nn.attention import SDPBackend, sdpa_kernel
     from torch.utils.flop_counter import FlopCounterMode
 
-    from ourworld.generate.hardware import choose_precision, describe
+    from ourworld.generate.hardware import choose_precision, device_title
     from ourworld.support.devices import choose_device
 
     draw = plain_drawing(job.settings)
@@ -167,7 +167,7 @@ def arithmetic(job: Job) -> tuple[float, float, str]:
         started = time.perf_counter()
         (matrix @ matrix)[0, 0].item()
         seconds.append(time.perf_counter() - started)
-    name = describe(device) if on_gpu(job.settings) else f"cpu ({torch.get_num_threads()} threads)"
+    name = device_title(device) if on_gpu(job.settings) else f"cpu ({torch.get_num_threads()} threads)"
     return counter.get_total_flops() - prompt, 2 * side**3 / min(seconds), name
 
 

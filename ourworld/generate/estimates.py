@@ -28,39 +28,30 @@ class ImageCost(NamedTuple):
 
 def estimate(settings: ModelSettings) -> ImageCost:
     settings = settings.with_preset()
+    size = settings.size or (_HOSTED_SIZE if settings.is_hosted else _BASE_SIZE)
+    png_bytes = round(size * size * _PNG_BYTES_PER_PIXEL)
     if settings.is_hosted:
-        return ImageCost(
-            _HOSTED_SECONDS / settings.concurrency, _png_bytes(settings.size or _HOSTED_SIZE), settings.paid
-        )
-    size = settings.size or _BASE_SIZE
+        return ImageCost(_HOSTED_SECONDS / settings.concurrency, png_bytes, settings.paid)
     preset = settings.matching_preset()
     # A pass grows roughly with the model.
     scale = preset.billion_parameters / PRESETS["sd-turbo"].billion_parameters if preset else 1
     guided = settings.guidance is None or settings.guidance > 1
     passes = (settings.steps or _DEFAULT_STEPS) * scale * (2 if guided else 1) + _DECODING_IN_PASSES
-    device = _device_of(settings)
+    # A named device is taken on trust, since it may be another machine's.
+    device = device_type() if settings.device == "auto" else settings.device.partition(":")[0]
     seconds = passes * _SECONDS_PER_PASS[device] * (size / _BASE_SIZE) ** 2
-    return ImageCost(seconds / (settings.workers or 1), _png_bytes(size), paid=False)
-
-
-def _device_of(settings: ModelSettings) -> str:
-    """The type of device. A named one is taken on trust, since it may be another machine's."""
-    return device_type() if settings.device == "auto" else settings.device.partition(":")[0]
-
-
-def _png_bytes(size: int) -> int:
-    return round(size * size * _PNG_BYTES_PER_PIXEL)
+    return ImageCost(seconds / (settings.workers or 1), png_bytes, paid=False)
 
 
 def describe_needs(settings: ModelSettings, root: Path) -> str | None:
     """Says what a model downloads and the memory that it needs, or gives None if neither is known."""
     if settings.is_hosted:
         return None
-    sentences = [_download(settings) if is_hub_name(settings.source, root) else None, _memory(settings)]
-    return " ".join(filter(None, sentences)) or None
+    download = _describe_download(settings) if is_hub_name(settings.source, root) else None
+    return " ".join(filter(None, [download, _describe_memory(settings)])) or None
 
 
-def _download(settings: ModelSettings) -> str:
+def _describe_download(settings: ModelSettings) -> str:
     from huggingface_hub import constants
 
     index, preset = cached_index(settings.source, settings.revision), settings.matching_preset()
@@ -79,7 +70,7 @@ def _download(settings: ModelSettings) -> str:
     return f"The first run downloads about {size:.{0 if size >= 10 else 1}f} GB{short}."
 
 
-def _memory(settings: ModelSettings) -> str | None:
+def _describe_memory(settings: ModelSettings) -> str | None:
     import psutil
 
     if not (preset := settings.matching_preset()):

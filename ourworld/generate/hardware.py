@@ -1,7 +1,6 @@
 """Fits a pipeline to its device: its precision, placement, batch size and compiling."""
 
 import gc
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +8,7 @@ import torch
 from torch import nn
 
 from ourworld.support.devices import has_bfloat16
+from ourworld.support.report import log
 
 _BASE_PIXELS = 512 * 512
 _MAX_BATCH = 32
@@ -20,10 +20,8 @@ _EDGES = {"conv_in", "conv_norm_out", "conv_out", "decoder.conv_out"}
 _SECONDS_TO_COMPILE = 90
 _SHARE_SAVED = 0.2
 
-log = logging.getLogger(__name__)
 
-
-def describe(device: torch.device) -> str:
+def device_title(device: torch.device) -> str:
     return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else device.type
 
 
@@ -44,10 +42,7 @@ def placements(pipeline: Any, device: torch.device) -> list[Callable[..., object
         return [pipeline.to]
     sizes = part_sizes(pipeline)
     room = free_gpu_bytes(device) - _GPU_WORKING_BYTES
-    needs = [
-        (pipeline.to, sum(sizes)),
-        (pipeline.enable_model_cpu_offload, max(sizes)),
-    ]
+    needs = [(pipeline.to, sum(sizes)), (pipeline.enable_model_cpu_offload, max(sizes))]
     return [way for way, size in needs if size <= room] + [pipeline.enable_sequential_cpu_offload]
 
 

@@ -1,6 +1,7 @@
 """Loading a diffusers pipeline: whole, quietly and ready to run fast."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,9 +25,8 @@ from ourworld.support.report import log
 def load_pipeline(weights: Weights, dtype: torch.dtype, full_files: bool) -> Pipeline:
     """Loads the pipeline. It downloads fp16 files where the hub has them, or with `full_files` those in float32."""
     _silence_libraries()
-    folder = (
-        _download(weights, (None, "fp16") if full_files else ("fp16", None)) if weights.on_hub else weights.location
-    )
+    variants = (None, "fp16") if full_files else ("fp16", None)
+    folder = _download(weights, variants) if weights.on_hub else weights.location
     dtypes = dtypes_of_parts(dtype, has_unet=weights.has_unet)
     # Not every model has files in fp16, and some folders hold no others.
     preferred, other = (None, "fp16") if dtype == torch.float32 else ("fp16", None)
@@ -129,7 +129,5 @@ def _refusing_missing_weights() -> Iterator[None]:
     finally:
         logger.removeFilter(keep)
         logger.setLevel(logging.NOTSET)
-    if missing := [
-        line.partition("|")[0].strip() for line in "\n".join(reports).splitlines() if "|" in line and "MISSING" in line
-    ]:
+    if missing := re.findall(r"^ *([^|\n]*?) *\|.*MISSING", "\n".join(reports), re.MULTILINE):
         raise ValueError(f"its files lack the weights {', '.join(missing[:3])}")

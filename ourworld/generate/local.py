@@ -1,7 +1,6 @@
 """Runs a diffusers model on this machine, batch by batch, within the memory that there is."""
 
 import io
-import logging
 import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -23,14 +22,13 @@ from ourworld.generate.stream import Backlog, stream
 from ourworld.generate.weights import Weights
 from ourworld.support.devices import choose_device
 from ourworld.support.errors import OurworldError
+from ourworld.support.report import log
 
 _PNG_EFFORT = 3
 Pixels = npt.NDArray[np.float32]
 
-log = logging.getLogger(__name__)
 
-
-class _Stopped(Exception):
+class _DrawingStopped(Exception):
     pass
 
 
@@ -74,7 +72,7 @@ class LocalModel(Model):
             revision=self._weights.revision,
             settings=used,
             precision=str(dtype).removeprefix("torch."),
-            device=hardware.describe(self._device),
+            device=hardware.device_title(self._device),
             packages=installed_versions("diffusers", "transformers", "torch", "invisible-watermark"),
         )
 
@@ -111,7 +109,7 @@ class LocalModel(Model):
             with self._explained("failed while drawing"):
                 try:
                     pictures = self._draw(requests)
-                except _Stopped:
+                except _DrawingStopped:
                     return
                 if pictures is None:
                     backlog.put_back(requests)
@@ -155,7 +153,7 @@ class LocalModel(Model):
 
     def _stop_if_asked(self, *_: object) -> None:
         if self._backlog.stopped:
-            raise _Stopped
+            raise _DrawingStopped
 
     def _use_less_memory(self, failed: int) -> None:
         self._may_compile = False

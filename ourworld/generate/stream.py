@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any
 
+from more_itertools import flatten, map_reduce
+
 from ourworld.generate.model import ImageRequest, Outcome
 from ourworld.support.errors import OurworldError
 
@@ -21,8 +23,7 @@ class Backlog:
     """The requests that no worker has yet taken, with equal prompts together."""
 
     def __init__(self, requests: Sequence[ImageRequest]) -> None:
-        order = {prompt: place for place, prompt in enumerate(dict.fromkeys(each.prompt for each in requests))}
-        self._waiting = deque(sorted(requests, key=lambda request: order[request.prompt]))
+        self._waiting = deque(flatten(map_reduce(requests, lambda request: request.prompt).values()))
         self._lock = threading.Lock()
         self.stopped = False
 
