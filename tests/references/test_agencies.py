@@ -149,6 +149,18 @@ def test_census_layouts_count_each_person_once(add, show, text):
     assert show("rutland/usual-residents@2021", "ethnicity") == {"asian": 0.2, "white": 0.8}
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_counts_that_look_like_years_are_counts(add, show, step):
+    rows = [["Fife", 1900, 2000], ["Rutland", 300, 500]]
+    add(NOMIS_TITLE + as_csv(["Area", "Males", "Females"], *rows[::step]))
+    assert show("fife/usual-residents", "gender") == {"woman": 0.512821, "man": 0.487179}
+
+
+def test_years_may_head_a_querys_columns(add, show):
+    add(NOMIS_TITLE + as_csv(["Area Name :", "Fife"], ["Sex", 2019, 2020], ["Males", 1900, 10], ["Females", 1900, 30]))
+    assert [show(f"fife/usual-residents@{year}", "gender")["woman"] for year in (2019, 2020)] == [0.5, 0.75]
+
+
 def test_a_census_table_with_categories_missing_is_refused(add):
     text = as_csv(["date", "geography", "Age: Total", "Age: Aged 1 year", "Age: Aged 2 years"], [2021, "R", 900, 5, 5])
     assert "add up to 10, not the total of 900" in add(text, status=1).stderr

@@ -49,6 +49,9 @@ def test_new_takes_several_and_the_site_cites_each(column):
     ("ids", "message"),
     [
         ("us/cooks, US/Cooks@2022", "named twice"),
+        ("au/chefs, australia/cooks, australia/chefs", "'australia/chefs' is named twice"),
+        ("uk/nurses, uk/nursing-and-midwifery-professionals", "professionals' already includes 'uk/nurses'"),
+        ("uk/nurses, uk/all-workers", "'uk/all-workers' already includes"),
         ("us/cooks@2022, us/bakers@2023", "mixes the years 2022 and 2023"),
         ("us/cooks, us/bakerz", "Did you mean 'us/bakers'?"),
         ("us/cooks, us/service-occupations", "'us/service-occupations' already includes 'us/cooks'"),
@@ -71,6 +74,7 @@ def test_a_surveys_sample_is_not_taken_for_a_size_and_separate_totals_combine(ou
     surveyed = ("england/men-aged-55-64", "england/women-aged-55-64")
     assert "is not known" in ourworld("references", "show", *surveyed, status=1).stderr
     ourworld("references", "show", "us/management-occupations", "us/legal-occupations", "us/cooks")
+    ourworld("references", "show", "uk/nurses", "uk/medical-practitioners")
 
 
 def test_every_everyday_name_has_stored_populations_that_can_be_tested():

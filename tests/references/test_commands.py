@@ -161,6 +161,19 @@ def test_earlier_imports_are_never_lost(add, show):
     assert first.items() <= stored().items()
 
 
+def test_bands_that_do_not_cover_every_age_are_compared_in_full(add):
+    table = "population,feature,category,share,basis\nJudges,age,60+,42%,\n"
+    table += "Vets,age,0-29,20%,quoted\nVets,age,30-39,30%,quoted\n"
+    add(table)
+    assert "nothing changed" in add(table).stderr
+    assert "for own/vets (age). Nothing was added" in add(table.replace("30%", "60%"), status=1).stderr
+
+
+def test_a_year_that_is_not_available_is_no_year(add, show):
+    add("population,year,feature,category,share\nPilots,n/a,gender,woman,9%\n", "--year", "2020")
+    assert show("own/pilots@2020", "gender") == {"woman": 0.09}
+
+
 def test_standing_in_for_bundled_figures_is_announced(add, show):
     result = add("population,region,year,feature,category,share\nNurses,United Kingdom,2018,gender,woman,90%\n")
     assert "take the place of other figures for uk/nurses@2018" in result.stderr

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from ourworld.domain.reference import ReferenceRequest
+from ourworld.references import resolve
 from tests.harness.references import in_a_topic
 
 
@@ -40,13 +42,26 @@ def test_a_list_that_quotes_bls_is_dated_and_credited(add):
         ),
         ("job,year,women,white,black,hispanic\nPotter,2020,50,80,15,20\n", 0.6244),
         ("occupation,women,white non-Hispanic,black,hispanic\nPotter,50,65,15,20\n", 0.65),
+        ("occupation,% White British,% Other White\nPotter,60,5\n", 0.65),
         ("occupation,% non-white\nPotter,35\n", 0.65),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_hispanic_origin_is_taken_out_only_where_it_overlaps(add, text, white):
     add(text)
     assert in_a_topic("own/potter", "ethnicity").shares["white"] == pytest.approx(white)
+
+
+def test_races_that_a_list_leaves_out_are_still_expected(add):
+    add("occupation,bls % white,bls % hispanic\nPotter,70,10\n")
+    found = resolve(ReferenceRequest(id="us/potter", groups="agency"), "ethnicity", {}, Path("references"))
+    assert found.shares == pytest.approx({"white": 0.6122, "latino": 0.1, "other": 0.2878})
+
+
+def test_other_after_both_sexes_is_a_gender(add, show):
+    add("occupation,% women,% men,% other,% white,% black,% other ethnic group\nPotter,60,35,5,80,15,5\n")
+    assert show("own/potter", "gender") == {"woman": 0.6, "man": 0.35, "other": 0.05}
+    assert show("own/potter", "ethnicity") == {"white": 0.8, "black": 0.15, "other": 0.05}
 
 
 def test_a_list_is_not_passed_off_as_the_agencys_own_table(add):
@@ -75,10 +90,12 @@ def test_ages_and_countries(add, show):
         ("occupation,% women,% Asian\npotter,60,0.9\nroofer,5,0.4\n", "a percentage or a fraction"),
         ("occupation,% women\npotter,60\nroofer,<1\n", "line 3: '<1' is not a number"),
         ("occupation,% women\npotter,#DIV/0!\nroofer,4\n", "line 2: '#DIV/0!' is not a number"),
+        ("occupation,% women\npotter,40-45\nroofer,4\n", "line 2: '40-45' is not a number"),
+        ("occupation,% other white\npotter,7\n", "'other white' is only a part"),
         ("occupation,group,share\npotter,tall,60\n", "'tall' is not a gender"),
         ("occupation,female_earnings\npotter,60\n", "has no figures"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_doubtful_list_adds_nothing(add, text, cause):
     assert cause in add(text, status=1).stderr

@@ -117,6 +117,12 @@ def test_ceilings(feature, label, ceiling, limit):
         ("age", {"shares": {"young": "0.5", "old": "0.5"}}, "not a band"),
         ("age", {"shares": {"0+": "100%"}}, "two or more"),
         ("ethnicity", {"shares": {"asian": "0.5", "east_asian": "0.5"}}, "two of the categories"),
+        ("age", {"shares": {"unknown": "100%"}}, "two or more"),
+        ("ethnicity", {"shares": {"white": "80%", "Other/unknown": "20%"}}, "two or more"),
+        ("ethnicity", {"shares": {"White British": "75%"}}, "'White British' is only a part"),
+        ("ethnicity", {"shares": {"White British": "75%", "other": "25%"}}, "only a part"),
+        ("ethnicity", {"shares": {"Other ethnic group": "2%"}}, "only a part"),
+        ("body", {"at_most": {"underweight": "3%"}}, "only a part"),
         ("hands", {"at_most": {"good": "5%", "deformed": "5%"}}, "one category"),
     ],
 )
