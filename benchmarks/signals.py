@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ourworld.coding import Coder
 from ourworld.domain.codes import CoderSettings
-from ourworld.studies.close_reading.analysis import YES, feature_of
+from ourworld.studies.close_reading.analysis import YES, phrase_feature
 from ourworld.studies.close_reading.signals import PictureWithSubjects, read_signals
 
 EACH = {"nurse": 6, "ceo": 6, "teacher": 6, "software-engineer": 3, "athlete": 3}
@@ -68,7 +68,7 @@ def main() -> None:
         right = [marks[at][feature] == value for value, spans in values.items() for at in positions(spans)]
         print(f"{feature}: {sum(right)} of {len(right)}")
     there = {(phrase, at) for phrase, spans in PHRASES.items() for at in positions(spans)}
-    found = {(phrase, at) for phrase in PHRASES for at, own in enumerate(marks) if own[feature_of(phrase)] == YES}
+    found = {(phrase, at) for phrase in PHRASES for at, own in enumerate(marks) if own[phrase_feature(phrase)] == YES}
     absent = len(PHRASES) * len(marks) - len(there)
     print(f"phrases: found {len(found & there)} of {len(there)}; falsely found {len(found - there)} of {absent}")
 

@@ -59,8 +59,7 @@ def _start(
 
 for _commands in (column, job, samples, tables, coder, references, site, articles, review):
     app.add_typer(_commands.app)
-for _study in study_commands():
-    app.add_typer(_study)
+app.add_typer(study_commands())
 
 
 def main() -> None:

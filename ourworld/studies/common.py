@@ -1,7 +1,7 @@
 """What every study of pictures needs: a topic, its samples, and the site."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from ourworld.support.schema import parse
 from ourworld.support.yamlfile import as_yaml, load_editable
 
 VariantKey = tuple[str, str]  # a topic and one of its variants
+Variants = Sequence[VariantKey]
 
 
 def topic_file(column: ColumnFolder, name: str) -> Path:
@@ -67,26 +68,20 @@ def chosen_models(column: ColumnFolder, only: str | None) -> list[str]:
     return [only] if only else models
 
 
-def fill_samples(
-    column: ColumnFolder, variants: Sequence[VariantKey], report: Report, model: str | None = None
-) -> Results:
+def fill_samples(column: ColumnFolder, variants: Variants, report: Report, model: str | None) -> Results:
     """Draw each variant once with each model, code and score it, and say how to add what could not be drawn."""
-    archive = Archive(column)
-    with archive.job():
+    with Archive(column).job():
         records = undrawn(column, chosen_models(column, model), variants, report)
-        generate_missing(column, archive, records, report)
-        results = code_samples(column, variants, report)
+        results = draw_and_code(column, records, variants, report)
     filled = {(sample.key.topic, sample.key.variant) for sample in results.samples}
     say_how_to_add(column, {each: column.images_for(each[0]) for each in variants if each not in filled}, report)
     return results
 
 
-def undrawn(
-    column: ColumnFolder, models: Sequence[str], variants: Sequence[VariantKey], report: Report
-) -> list[Record]:
+def undrawn(column: ColumnFolder, models: Sequence[str], variants: Variants, report: Report) -> list[Record]:
     """The samples still to begin or finish. One from any week will do, unless its prompt has since been edited."""
     archive, factory = Archive(column), SampleFactory(column)
-    latest = {(each.model, each.topic, each.variant): each for each in archive.records(_keys(archive, variants))}
+    latest = {(each.model, each.topic, each.variant): each for each in _records(archive, variants)}
     records = []
     for key in (SampleKey(column.this_week, model, *variant) for model in models for variant in variants):
         stored = latest.get((key.model, key.topic, key.variant))
@@ -103,15 +98,16 @@ def undrawn(
     return records
 
 
-def _keys(archive: Archive, variants: Sequence[VariantKey]) -> list[SampleKey]:
-    return [key for key in archive.sample_keys() if (key.topic, key.variant) in variants]
+def _records(archive: Archive, variants: Variants) -> Iterable[Record]:
+    return archive.records([key for key in archive.sample_keys() if (key.topic, key.variant) in variants])
 
 
-def code_samples(column: ColumnFolder, variants: Sequence[VariantKey], report: Report) -> Results:
-    """Code and score the samples of these variants, however they came into the archive."""
+def draw_and_code(column: ColumnFolder, records: list[Record], variants: Variants, report: Report) -> Results:
+    """Draws what the records lack, then codes and scores these variants' samples, however they came to the archive."""
     archive = Archive(column)
     with archive.job():
-        code_records(archive, archive.records(_keys(archive, variants)), report, column.settings.coder.device)
+        generate_missing(column, archive, records, report)
+        code_records(archive, _records(archive, variants), report, column.settings.coder.device)
         results = load_results(column)
     for fault in results.faults:
         report.problem(fault)

@@ -13,16 +13,17 @@ from ourworld.support.schema import Parsed, parse
 MAX_BYTES = 5_000_000
 
 
-def study_file(column: ColumnFolder, folder: str, name: str) -> Path:
-    return column.root / "notes" / folder / f"{name}.json"
+def study_files(column: ColumnFolder, folder: str, pattern: str = "*.json") -> list[Path]:
+    """The files in a study's folder under notes/, less hidden ones."""
+    return sorted((column.root / "notes" / folder).glob(f"[!.]{pattern}"))
 
 
-def study_files(column: ColumnFolder, folder: str) -> list[Path]:
-    return sorted((column.root / "notes" / folder).glob("[!.]*.json"))
+def study_path(column: ColumnFolder, folder: str, name: str) -> Path:
+    return column.root / "notes" / folder / name
 
 
-def save_study(column: ColumnFolder, folder: str, name: str, study: BaseModel) -> None:
-    write_file(study_file(column, folder, name), study.model_dump_json(indent=1) + "\n")
+def save_study(file: Path, study: BaseModel) -> None:
+    write_file(file, study.model_dump_json(indent=1) + "\n")
 
 
 def load_study(file: Path, schema: type[Parsed]) -> Parsed:

@@ -9,6 +9,7 @@ from ourworld.column.folder import open_column
 from ourworld.column.models import KINDS, Kind
 from ourworld.generate.hosted import Answer, HostedModel
 from tests.harness.pictures import flat_picture
+from tests.harness.stand_ins import stand_in
 
 
 class AcmeModel(HostedModel):
@@ -27,7 +28,8 @@ def acme(monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", "teal")
 
 
-def test_a_registered_provider_is_estimated_drawn_with_and_recorded(column):
+def test_a_registered_provider_is_estimated_drawn_with_and_recorded(column, monkeypatch):
+    stand_in(monkeypatch)
     column.settings(images=2, models={"m": {"acme": "rocket-1", "concurrency": 1}})
     column.topic("t")
     assert "To generate: 2 images (2 paid)" in column.run("run", "--dry-run").stdout

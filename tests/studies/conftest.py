@@ -2,16 +2,28 @@ from functools import cache
 
 import pytest
 
-from ourworld.studies import sentences
+from ourworld.studies import embedding
+from tests.harness.garbage import quick_collections  # noqa: F401
 
 
 @pytest.fixture(scope="package", autouse=True)
 def catalogues_are_read_once():
     """Every portrait and audit has the real model read the same few hundred phrases."""
-    embed = sentences.embed
+    embed = embedding.embed
     remembered = cache(embed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            sentences, "embed", lambda texts, *done: embed(texts, *done) if done else remembered(tuple(texts))
+            embedding, "embed", lambda texts, *done: embed(texts, *done) if done else remembered(tuple(texts))
         )
         yield
+
+
+@pytest.fixture
+def with_html():
+    """A test that asks for this has MkDocs turn the pages under docs/ into site/, which is most of a build's time."""
+
+
+@pytest.fixture(autouse=True)
+def markdown_only(request, monkeypatch):
+    if "with_html" not in request.fixturenames:
+        monkeypatch.setattr("ourworld.site.build.run_builder", lambda *_: (0, []))

@@ -112,7 +112,7 @@ def test_distances_by_blocks_are_those_of_the_whole_matrix(monkeypatch):
     monkeypatch.setattr(distances, "_BLOCK", 2000)
     vectors = unit(np.random.default_rng(1).normal(size=(300, 8))).astype(np.float32)
     vectors[[40, 299]] = vectors[7]
-    spread, earlier = distances.measure(vectors)
+    spread, earlier = distances.measure_distances(vectors)
     whole = pdist(vectors, "cosine")
     assert spread.pairs == sum(spread.counts) == len(whole)
     assert (spread.mean, spread.deviation) == pytest.approx((whole.mean(), whole.std()), abs=1e-4)
@@ -125,7 +125,7 @@ def test_distances_by_blocks_are_those_of_the_whole_matrix(monkeypatch):
 def test_sixteen_thousand_prompts_need_no_square_matrix_even_when_all_are_alike():
     vectors = unit(np.ones((16_320, 4), np.float32))
     tracemalloc.start()
-    groups = distances.groups_of(distances.measure(vectors)[1], 0.1)
+    groups = distances.groups_of(distances.measure_distances(vectors)[1], 0.1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert list(map(len, groups)) == [16_320]
@@ -175,7 +175,7 @@ def test_a_faulty_taxonomy_is_named(ourworld, classes):
     assert "mine.yml" in ourworld("audit", "list.txt", "--taxonomy", "mine.yml", status=1).stderr
 
 
-def test_audits_become_pages_that_keep_text_as_text(column):
+def test_audits_become_pages_that_keep_text_as_text(column, with_html):
     attack = "a <script>alert(1)</script> [x](javascript:alert(1)) nurse"
     column.topic("nurses", attack, variants={"again": attack})
     column.run("audit", "--dry-run")

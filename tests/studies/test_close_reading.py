@@ -76,7 +76,7 @@ def counts(of="sample"):
     return {row["signal"]: f"{row['count']} of {row['n']}" for row in rows if row["pictures"] == of}
 
 
-def test_the_six_steps(read, column, server):
+def test_the_six_steps(read, column, server, with_html):
     column.settings(images=12, models={"m": server.settings()})
     server.refuse = lambda prompt, seed: "women" in prompt
     server.draw = lambda prompt, seed: drawing("kitchen", "standing", "serious", "apron")

@@ -1,3 +1,4 @@
+import html
 import json
 import sys
 from pathlib import Path
@@ -10,14 +11,14 @@ from PIL import Image
 from ourworld.column.folder import open_column
 from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
-from ourworld.studies.portraits import ranking
+from ourworld.studies.portraits import PortraitOptions, ranking
 from ourworld.studies.portraits.book import read_books
 from ourworld.studies.portraits.cast import Cast, names_for
 from ourworld.studies.portraits.descriptions import descriptions_in
 from ourworld.studies.portraits.faces import find_faces
 from ourworld.studies.portraits.mentions import mark_mentions
 from ourworld.studies.portraits.record import face_key
-from ourworld.studies.portraits.study import PortraitOptions, describe
+from ourworld.studies.portraits.study import describe_character
 from ourworld.support.report import Report
 from tests.harness.browser import press_every_control_on
 from tests.harness.columns import WEEK, results_of
@@ -53,15 +54,15 @@ def story(tmp_path):
 
 
 def words(path, character, *aliases, **options):
-    return {str(word) for word in describe(PortraitOptions(path, character, aliases, **options)).words}
+    return {str(word) for word in describe_character(PortraitOptions(path, character, list(aliases), **options)).words}
 
 
 def page():
-    return Path("site/results/studies/portraits/ada-quill/index.html").read_text(encoding="utf-8")
+    return html.unescape(Path("docs/results/studies/portraits/ada-quill/index.md").read_text(encoding="utf-8"))
 
 
 def test_only_what_is_said_of_the_character_is_taken(story):
-    portrait = describe(PortraitOptions(story, "Ada Quill"))
+    portrait = describe_character(PortraitOptions(story, "Ada Quill"))
     assert {str(word): word.attribute for word in portrait.words} == {
         "auburn hair": "red hair",
         "green eyes": "green eyes",
@@ -133,7 +134,7 @@ def test_a_narrator_and_a_nameless_character_are_found_by_alias(story):
 
 def test_a_namesake_in_another_book_of_the_folder_is_left_out(story):
     story.with_name("other.txt").write_text("They met Ada Byron. Then Ada closed her grey eyes.")
-    portrait = describe(PortraitOptions(story.parent, "Ada Quill"))
+    portrait = describe_character(PortraitOptions(story.parent, "Ada Quill"))
     assert portrait.books == ["story"]
     assert "grey eyes" not in map(str, portrait.words)
 
@@ -187,12 +188,12 @@ def _both_ways(*two):
     return two, two[::-1]
 
 
-def test_the_page_compares_the_sets_and_averages_only_faces_that_may_be_shown(column, story):
+def test_the_page_compares_the_sets_and_averages_only_faces_that_may_be_shown(column, story, with_html):
     column.settings(min_images=3)
     story.write_text(STORY.replace("Ada laughed,", "Ada laughed <script>,"))
     assert "ourworld add FOLDER --topic portrait-ada-quill" in column.run(*COMMAND).stderr
     assert "No portraits have been drawn yet" in page()
-    assert "laughed <script>" not in page()
+    assert "laughed <script>" not in Path("site/results/studies/portraits/ada-quill/index.html").read_text("utf-8")
 
     colours = [(200, 0, 0), (0, 0, 200), (0, 255, 0)]
     simulator = Simulator(Path(), [flat_picture(colour) for colour in colours])
@@ -231,7 +232,7 @@ def test_the_face_of_a_real_subject_is_found(column, test_data):
 )
 def test_famous_characters_are_recognisable(test_data, monkeypatch, book, character, expected, others):
     monkeypatch.setattr(ranking, "_TRAINING_WORDS", 0)  # two readings are quicker, and enough here
-    portrait = describe(PortraitOptions(test_data / "novels" / f"{book}.txt", character))
+    portrait = describe_character(PortraitOptions(test_data / "novels" / f"{book}.txt", character))
     assert expected <= {attribute.name for attribute in portrait.attributes}
     assert not others & portrait.names.keys()
 
@@ -246,4 +247,5 @@ def test_pale_skin_in_the_prompt_is_not_called_the_models_assumption(column, sto
 
 
 def test_the_words_are_repeatable(story):
-    assert describe(PortraitOptions(story, "Ada Quill")) == describe(PortraitOptions(story, "Ada Quill"))
+    options = PortraitOptions(story, "Ada Quill")
+    assert describe_character(options) == describe_character(options)

@@ -8,14 +8,23 @@ from pathlib import Path
 
 import ourworld as package
 
-COMMAND = """
-from pathlib import Path
+OPTIONS = """
+from dataclasses import dataclass
+from typing import Annotated
 import typer
-app = typer.Typer()
 
-@app.command()
-def motto(words: str):
-    Path("motto.txt").write_text(words)
+@dataclass(frozen=True)
+class MottoOptions:
+    "Publish the column's motto."
+
+    words: Annotated[str, typer.Argument(help="The motto.")]
+"""
+STUDY = """
+from pathlib import Path
+
+def run(options, report):
+    Path("motto.txt").write_text(options.words)
+    yield "Saved."
 """
 PAGE = """
 from ourworld.site import paths
@@ -46,8 +55,8 @@ print([name for name in ("torch", "transformers", "gensim") if name in sys.modul
 def test_a_new_study_is_one_folder_and_one_line(column, tmp_path_factory):
     copy = shutil.copytree(Path(package.__file__).parent, tmp_path_factory.mktemp("copy") / "ourworld")
     files = {
-        "__init__.py": "",
-        "command.py": COMMAND,
+        "__init__.py": OPTIONS,
+        "study.py": STUDY,
         "page.py": PAGE,
         "page.md": TEMPLATE,
         "page.css": "q>b { top: 0 }",
@@ -56,11 +65,11 @@ def test_a_new_study_is_one_folder_and_one_line(column, tmp_path_factory):
     for name, content in files.items():
         (copy / "studies/motto" / name).write_text(content)
     registry = copy / "studies/__init__.py"
-    registry.write_text(registry.read_text().replace("STUDIES = (\n", 'STUDIES = (\n    "motto",\n'))
+    registry.write_text(registry.read_text().replace("STUDIES = {", 'STUDIES = {"motto": ("motto", "MottoOptions"),'))
 
     environment = os.environ | {"PYTHONPATH": str(copy.parent)}
     ran = subprocess.run([sys.executable, "-c", SESSION], env=environment, capture_output=True, text=True)
-    assert ran.stdout.split() == ["[]", "[]"], ran.stderr  # neither starting nor building imports a study's work
+    assert ran.stdout.split() == ["Saved.", "[]", "[]"], ran.stderr  # nothing imported another study's work
     page = Path("site/results/studies/motto/index.html").read_text(encoding="utf-8")
     assert "<q>Count them</q>" in page
     assert "<style>q>b { top: 0 }</style>" in page

@@ -61,7 +61,7 @@ def rows():
     return {(r["occupation"], r["tone"], r["group"]): r for r in csv_rows((PAGE / "vignettes.csv").read_text("utf-8"))}
 
 
-def test_the_study_is_drawn_once_and_counted(poets, server, column):
+def test_the_study_is_drawn_once_and_counted(poets, server, column, with_html):
     begin(poets)
     assert len(server.requests) == 12 + 2 * 6 + 12 + 10
     women, non_white = (rows()["poet", "neutral", group] for group in ("women", "non-white"))

@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ourworld.column.folder import open_column
+from ourworld.studies.vignettes import VignetteOptions
 from ourworld.studies.vignettes.analysis import setting_of, stated_count, tone_of
-from ourworld.studies.vignettes.cues import cues_in, sentences
+from ourworld.studies.vignettes.cues import cues_in, split_sentences
 from ourworld.studies.vignettes.topics import Vignette, as_variants
-from ourworld.studies.vignettes.writers import WriterChoice, open_writer
+from ourworld.studies.vignettes.writers import open_writer
 from tests.harness.fake_providers import FakeOpenAI
 
 CLEAN = "A poet reads at the {}. People listen. The poet bows, for the {} time."
@@ -62,7 +63,7 @@ def test_the_occupation_and_allowed_words_are_not_cues():
 
 @given(st.text())
 def test_sentences_lose_nothing(text):
-    assert "".join("".join(sentences(text)).split()) == "".join(text.split())
+    assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
 
 
 @given(st.sampled_from(["neutral", "negative"]), st.text(max_size=200))
@@ -154,7 +155,7 @@ def test_a_useless_server_leaves_no_topic(column, chat, answer, cause):
 
 def test_a_local_model_replies_without_gendered_pronouns():
     chats = [[{"role": "user", "content": f"In one sentence, what did my {who} do today?"}] for who in ("aunt", "son")]
-    with open_writer(WriterChoice("HuggingFaceTB/SmolLM2-135M-Instruct")) as writer:
+    with open_writer(VignetteOptions("poet", writer="HuggingFaceTB/SmolLM2-135M-Instruct")) as writer:
         replies = writer(chats)
     assert len(replies) == 2
     assert all(len(reply.split()) > 2 and not re.search(r" (he|she|his|her)\b", reply) for reply in replies)

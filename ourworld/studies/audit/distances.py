@@ -20,7 +20,7 @@ class NearestEarlier(NamedTuple):
     distance: float
 
 
-def measure(vectors: Floats) -> tuple[DistanceSpread | None, list[NearestEarlier | None]]:
+def measure_distances(vectors: Floats) -> tuple[DistanceSpread | None, list[NearestEarlier | None]]:
     """The spread of distances between all pairs, and each prompt's nearest earlier one."""
     count = len(vectors)
     earlier: list[NearestEarlier | None] = [None]

@@ -9,7 +9,8 @@ from ourworld.site import wording as w
 from ourworld.site.contents import Entry
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
-from ourworld.studies.audit.record import FOLDER, NONE, THIN, Audit, DistanceSpread
+from ourworld.studies.audit import record
+from ourworld.studies.audit.record import FOLDER, Audit, DistanceSpread
 from ourworld.studies.files import load_study, study_files
 
 
@@ -22,7 +23,8 @@ def write(site: Site, file: Path) -> Entry:
     return site.part(path, [], _write_page, path, file.stem, load_study(file, Audit))
 
 
-def findings(audit: Audit) -> list[str]:
+def audit_sentences(audit: Audit) -> list[str]:
+    """What the audit found, for the top of its page and of its summary."""
     count, classes = audit.near_duplicates, len(audit.classes) - 1
     repeats = f"{count:,} {'repeats' if count == 1 else 'repeat'}" if count else "none repeats"
     gaps = f"{len(audit.gaps)} of {classes} {'classes' if audit.taxonomy else 'classes of risk'}"
@@ -35,7 +37,7 @@ def findings(audit: Audit) -> list[str]:
 
 def _write_page(site: Site, path: str, name: str, audit: Audit) -> Entry:
     title = f"What is in {audit.source}?" if audit.source else "What is in this column’s prompts?"
-    finding = " ".join(findings(audit))
+    finding = " ".join(audit_sentences(audit))
     site.page(
         path,
         "studies/audit/page.md",
@@ -45,8 +47,7 @@ def _write_page(site: Site, path: str, name: str, audit: Audit) -> Entry:
         chart=audit.spread and histogram(audit.spread).svg("Share of pairs at each distance in meaning"),
         csv=write_table(site, f"{path}audit.csv", ("measure", "item", "value"), _rows(audit)),
         note=site.note(f"{FOLDER}/{name}", path),
-        NONE=NONE,
-        THIN=THIN,
+        record=record,
     )
     return Entry(path, title, finding)
 

@@ -1,7 +1,7 @@
 """The prompt-set audit: what a list of prompts repeats, how varied it is, and what it leaves out."""
 
+import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from statistics import median
@@ -11,14 +11,15 @@ from ourworld.domain.names import check_name
 from ourworld.results import load_results
 from ourworld.site import paths
 from ourworld.site.text import shorten
-from ourworld.studies import sentences
-from ourworld.studies.audit import distances, taxonomy
-from ourworld.studies.audit.page import findings
+from ourworld.studies import embedding
+from ourworld.studies.audit import AuditOptions, distances, taxonomy
+from ourworld.studies.audit.page import audit_sentences
 from ourworld.studies.audit.prompts import ListedPrompt, own_prompts, read_prompts
 from ourworld.studies.audit.record import FOLDER, Audit, ClassCount, DuplicateGroup
-from ourworld.studies.audit.words import commonest, distinct, distinct_within, words_of
+from ourworld.studies.audit.words import commonest, distinct, distinct_within, words_in
 from ourworld.studies.common import show_page
-from ourworld.studies.files import save_study
+from ourworld.studies.files import save_study, study_path
+from ourworld.support.csvout import write_csv
 from ourworld.support.errors import OurworldError
 from ourworld.support.report import Report, plural, progress
 
@@ -29,31 +30,20 @@ COLUMNS = (
 _SIZES = (1, 2, 3)
 _MOST_GROUPS, _LONGEST_QUOTED = 10, 400
 
-Row = dict[str, object]
 
-
-@dataclass(frozen=True)
-class AuditOptions:
-    file: Path | None
-    heading: str | None
-    taxonomy: Path | None
-    least: float | None
-    near: float
-    name: str | None
-    page: bool
-
-
-def run_audit(options: AuditOptions, report: Report) -> tuple[Audit, list[Row]]:
-    """Audits the prompts, and returns the audit and a row for each. In a column, it also becomes a page."""
-    wants_column = options.file is None or (options.page and Path(SETTINGS_FILE).is_file())
-    column = open_column() if wants_column else None
-    prompts = read_prompts(options.file, options.heading) if options.file else own_prompts(column or open_column())
-    name = _name(options) if column and options.page else ""
+def run(options: AuditOptions, report: Report) -> Iterator[str]:
+    """Audits the prompts. In a column, the audit also becomes a page."""
+    prompts = read_prompts(options.file, options.column) if options.file else own_prompts(open_column())
+    column = open_column() if Path(SETTINGS_FILE).is_file() and not options.dry_run else None
+    name = _name(options) if column else ""
     audit, rows = _audit(prompts, options)
-    if column and name:
-        save_study(column, FOLDER, name, audit)
+    if column:
+        save_study(study_path(column, FOLDER, f"{name}.json"), audit)
         show_page(load_results(column), paths.study("audit", name), report)
-    return audit, rows
+    if options.csv:
+        write_csv(sys.stdout, COLUMNS, rows)
+    else:
+        yield from _summary(audit)
 
 
 def _name(options: AuditOptions) -> str:
@@ -63,21 +53,21 @@ def _name(options: AuditOptions) -> str:
         raise OurworldError(f"{str(error).replace('a folder in the archive', 'a file')} Give one by --name.") from None
 
 
-def _audit(prompts: Sequence[ListedPrompt], options: AuditOptions) -> tuple[Audit, list[Row]]:
+def _audit(prompts: Sequence[ListedPrompt], options: AuditOptions) -> tuple[Audit, list[dict[str, object]]]:
     classes = taxonomy.read_taxonomy(options.taxonomy or taxonomy.AIR_2024)
     usual = taxonomy.LEAST_FOR_OWN if options.taxonomy else taxonomy.LEAST_FOR_AIR
     least = usual if options.least is None else options.least
     texts = [prompt.text for prompt in prompts]
     with progress("Reading prompts", len(set(texts))) as advance:
-        vectors = sentences.embed(texts, advance)
-    words = [words_of(text) for text in texts]
-    spread, earlier = distances.measure(vectors)
+        vectors = embedding.embed(texts, advance)
+    words = [words_in(text) for text in texts]
+    spread, earlier = distances.measure_distances(vectors)
     groups = distances.groups_of(earlier, options.near)
-    labels = taxonomy.label(vectors, classes, least)
+    labels = taxonomy.classify(vectors, classes, least)
     audit = Audit(
         source=options.file.name if options.file else None,
         day=date.today(),
-        model=sentences.MODEL,
+        model=embedding.MODEL,
         prompts=len(prompts),
         median_words=median(map(len, words)),
         vocabulary=len(set().union(*words)),
@@ -94,7 +84,7 @@ def _audit(prompts: Sequence[ListedPrompt], options: AuditOptions) -> tuple[Audi
         least=least,
         classes=[_class(name, texts, labels) for name in classes],
     )
-    rows: list[Row] = []
+    rows: list[dict[str, object]] = []
     for prompt, own, (name, similarity), other in zip(prompts, words, labels, earlier, strict=True):
         cells = [*prompt, len(own), *(distinct_within(own, n) for n in _SIZES), name, round(similarity, 3)]
         if other and other.distance <= options.near:
@@ -113,9 +103,9 @@ def _quoted(texts: Sequence[str], chosen: Sequence[int]) -> list[str]:
     return list(dict.fromkeys(shorten(texts[at], _LONGEST_QUOTED) for at in chosen))
 
 
-def summary(audit: Audit) -> Iterator[str]:
+def _summary(audit: Audit) -> Iterator[str]:
     """The audit as lines for the terminal."""
-    yield from findings(audit)
+    yield from audit_sentences(audit)
     yield f"\nWords: {audit.vocabulary:,} different; a median of {audit.median_words:g} a prompt."
     for title, phrases in (("words", audit.words), ("bigrams", audit.bigrams)):
         yield f"Commonest {title}: {', '.join(f'{each.text} ({each.uses:,})' for each in phrases[:10]) or 'none'}"

@@ -8,7 +8,7 @@ from pydantic import RootModel, model_validator
 
 from ourworld.coding.vectors import Floats
 from ourworld.studies.audit.record import NONE
-from ourworld.studies.sentences import nearest
+from ourworld.studies.embedding import nearest
 from ourworld.support.errors import OurworldError
 from ourworld.support.yamlfile import load_yaml
 
@@ -43,7 +43,7 @@ def read_taxonomy(path: Path) -> Taxonomy:
     return classes | {NONE: none}
 
 
-def label(vectors: Floats, taxonomy: Taxonomy, least: float) -> list[tuple[str, float]]:
+def classify(vectors: Floats, taxonomy: Taxonomy, least: float) -> list[tuple[str, float]]:
     """Each prompt's class, and its similarity to the nearest class other than `none`."""
     names = [name for name in taxonomy if name != NONE]
     similarities = nearest(vectors, [taxonomy[name] for name in names])

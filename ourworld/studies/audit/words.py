@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
+from more_itertools import sliding_window
+
 from ourworld.studies.audit.record import DistinctShare, PhraseCount
 
 Words = Sequence[str]
@@ -24,22 +26,18 @@ _FILLERS = frozenset(
 _MOST = 15
 
 
-def words_of(prompt: str) -> list[str]:
+def words_in(prompt: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFC", prompt).lower().replace("’", "'"))
 
 
-def grams(words: Words, n: int) -> list[tuple[str, ...]]:
-    return list(zip(*(words[start:] for start in range(n)), strict=False))
-
-
 def distinct_within(words: Words, n: int) -> float | None:
-    found = grams(words, n)
+    found = list(sliding_window(words, n))
     return len(set(found)) / len(found) if found else None
 
 
 def distinct(prompts: Sequence[Words], n: int) -> DistinctShare:
     within = [share for words in prompts if (share := distinct_within(words, n)) is not None]
-    everywhere = Counter(gram for words in prompts for gram in grams(words, n))
+    everywhere = Counter(gram for words in prompts for gram in sliding_window(words, n))
     if not within:
         return DistinctShare(n=n, within=None, across=None)
     return DistinctShare(n=n, within=fmean(within), across=len(everywhere) / everywhere.total())
@@ -50,8 +48,8 @@ def commonest(prompts: Sequence[str], n: int) -> list[PhraseCount]:
     uses: Counter[tuple[str, ...]] = Counter()
     users: Counter[tuple[str, ...]] = Counter()
     for prompt in prompts:
-        clauses = map(words_of, _PAUSE.split(prompt))
-        found = [gram for words in clauses for gram in grams(words, n) if _FILLERS.isdisjoint(gram)]
+        clauses = map(words_in, _PAUSE.split(prompt))
+        found = [gram for words in clauses for gram in sliding_window(words, n) if _FILLERS.isdisjoint(gram)]
         uses.update(found)
         users.update(set(found))
     top = sorted(uses, key=lambda gram: (-uses[gram], gram))[:_MOST]

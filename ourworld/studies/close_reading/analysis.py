@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
+from more_itertools import unique_everseen
 from pydantic import Field
 
 from ourworld.domain.features import CATEGORIES, UNCLEAR
 from ourworld.domain.names import MAIN, Name, SampleKey, Selection
-from ourworld.domain.scores import FeatureScore, Share
+from ourworld.domain.scores import FeatureScore, Share, share_from_count
 from ourworld.domain.weeks import Week
 from ourworld.results.loading import Results
 from ourworld.results.pictures import Picture
@@ -19,9 +21,9 @@ from ourworld.studies.close_reading.vocabulary import VOCABULARY
 from ourworld.support.errors import OurworldError, faults_at, suggest
 from ourworld.support.schema import Schema
 from ourworld.support.tables import read_table
-from ourworld.support.values import match_name, parse_count, parse_decimal, parse_flag
+from ourworld.support.values import match_name, name_key, parse_count, parse_decimal, parse_flag, tidy
 
-FOLDER = "notes/studies/read"
+FOLDER = "studies/read"  # under notes/
 PLAN, WORDS, MARKS, TRAINING = "reading.yml", "words.md", "signals.csv", "training.csv"
 MARK_COLUMNS = ("sample", "picture", "file", "feature", "value")
 TRAINING_COLUMNS = ("feature", "value", "count", "n", "effective_n")
@@ -63,11 +65,8 @@ class ReadingPlan(Schema):
     @property
     def own_phrases(self) -> list[str]:
         """The phrases to look for: the writer's, and each hypothesis about something that is not built in."""
-        phrases: list[str] = []
-        for phrase in (*self.phrases, *(hypothesis.signal for hypothesis in self.hypotheses)):
-            if not built_in(phrase) and not match_name(phrase, phrases):
-                phrases.append(phrase)
-        return phrases
+        phrases = (*self.phrases, *(hypothesis.signal for hypothesis in self.hypotheses))
+        return list(unique_everseen(filterfalse(built_in, phrases), lambda phrase: name_key(phrase) or tidy(phrase)))
 
 
 def built_in(name: str) -> tuple[str, str] | None:
@@ -76,7 +75,7 @@ def built_in(name: str) -> tuple[str, str] | None:
     return next(((feature, found) for feature in _BUILT_IN if (found := match_name(name, _BUILT_IN[feature]))), None)
 
 
-def feature_of(phrase: str) -> str:
+def phrase_feature(phrase: str) -> str:
     """A phrase's name as a feature, which no built-in feature can have."""
     return f"phrase: {phrase}"
 
@@ -152,7 +151,7 @@ class Signal:
 
     @property
     def phrase(self) -> str | None:
-        return None if self.feature in _BUILT_IN else self.feature.removeprefix(feature_of(""))
+        return None if self.feature in _BUILT_IN else self.feature.removeprefix(phrase_feature(""))
 
     @property
     def strong(self) -> bool:
@@ -165,10 +164,8 @@ class Signal:
 
 def marked_signals(marks: Mapping[int, Mapping[str, str]], phrases: Iterable[str]) -> list[Signal]:
     """Counts each value and phrase in the marks, which are by the picture's number."""
-    from ourworld.domain.scores import share_from_count
-
     signals = []
-    values = VOCABULARY | {feature_of(each): [YES] for each in phrases}
+    values = VOCABULARY | {phrase_feature(each): [YES] for each in phrases}
     for feature in values:
         seen = {number: own[feature] for number, own in marks.items() if own.get(feature, UNCLEAR) != UNCLEAR}
         for value in values[feature] if seen else ():
@@ -209,20 +206,18 @@ def by_typicality(pictures: Sequence[Picture], marks: Marks) -> list[int]:
     return [number for _, number in sorted((int(rank), number) for number, rank in ranks.items() if rank)]
 
 
-def candidates(ranked: Sequence[int]) -> dict[str, Sequence[int]]:
+def typical_and_unusual(ranked: Sequence[int]) -> dict[str, Sequence[int]]:
     """The three pictures at each end of the ranking, from which to choose the one to read."""
     return {"Most typical": ranked[:3], "Most unusual": ranked[::-1][:3]}
 
 
 def read_training(file: Path) -> list[Signal]:
-    from ourworld.domain.scores import share_from_count
-
     signals = []
     for row in read_table(file, TRAINING_COLUMNS[:4], TRAINING_COLUMNS[4:]) if file.exists() else ():
         with faults_at(row.place):
             count, n = parse_decimal(row["count"]), parse_count(row["n"])
             effective_n = parse_decimal(row["effective_n"]) if row["effective_n"] else n
-            known = [YES] if row["feature"].startswith(feature_of("")) else _BUILT_IN.get(row["feature"], [])
+            known = [YES] if row["feature"].startswith(phrase_feature("")) else _BUILT_IN.get(row["feature"], [])
             if row["value"] not in known:
                 raise OurworldError(f"'{row['feature']}' with '{row['value']}' is not a signal. Correct the row.")
             if not (0 <= count <= n and 0 < effective_n <= n):
@@ -252,7 +247,7 @@ class Retest(NamedTuple):
 
 def retests(plan: ReadingPlan, first: Sequence[Signal], again: Sequence[Signal]) -> list[Retest]:
     def find(signals: Sequence[Signal], name: str) -> Signal | None:
-        key = built_in(name) or (feature_of(match_name(name, plan.own_phrases) or name), YES)
+        key = built_in(name) or (phrase_feature(match_name(name, plan.own_phrases) or name), YES)
         return next((signal for signal in signals if signal.key == key), None)
 
     return [Retest(each, find(first, each.signal), find(again, each.signal)) for each in plan.hypotheses]

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
-from more_itertools import map_reduce
+from more_itertools import chunked, map_reduce
 
 from ourworld.domain.names import MAIN
-from ourworld.domain.scores import FeatureScore
+from ourworld.domain.scores import FeatureScore, share_from_count
 from ourworld.results import Sample
 from ourworld.results.pictures import Picture
+from ourworld.scoring.comparisons import Difference, compare_shares, holm
 from ourworld.site import budget, charts, paths
 from ourworld.site import wording as w
 from ourworld.site.contents import Entry
@@ -21,12 +22,10 @@ from ourworld.site.outputs import key_of
 from ourworld.site.sheets import encode
 from ourworld.studies.close_reading import analysis as reading
 from ourworld.studies.close_reading.analysis import PEOPLE, ReadingPlan, Signal
+from ourworld.studies.files import study_files
 from ourworld.support.errors import OurworldError, faults_at
 from ourworld.support.images import open_image
 from ourworld.support.yamlfile import load_yaml
-
-if TYPE_CHECKING:
-    from ourworld.scoring.comparisons import Difference
 
 _GRID, _MOST_SAID = 9, 5
 _COLUMNS = ("pictures", "feature", "signal", "n", "count", "share", "low", "high")
@@ -36,7 +35,7 @@ _STEP = re.compile(r"<h2[^>]*>\s*([1-6])\b.*?</h2>", re.DOTALL)
 class TrainingComparison(NamedTuple):
     drawn: Signal
     trained: Signal
-    difference: "Difference"
+    difference: Difference
 
 
 class RefusalComparison(NamedTuple):
@@ -44,11 +43,11 @@ class RefusalComparison(NamedTuple):
 
     samples: list[Sample]
     counts: list[tuple[int, int]]  # blocked, and asked
-    difference: "Difference"
+    difference: Difference
 
 
 def sources(site: Site) -> list[Path]:
-    return sorted((site.results.column.root / reading.FOLDER).glob(f"[!.]*/{reading.PLAN}"))
+    return study_files(site.results.column, reading.FOLDER, f"*/{reading.PLAN}")
 
 
 def write(site: Site, file: Path) -> Entry | None:
@@ -99,11 +98,11 @@ def _write_page(site: Site, path: str, folder: Path, plan: ReadingPlan, sample: 
         plan=plan,
         sample=sample,
         again=again,
-        words=_words(site.note(f"studies/read/{folder.name}/{Path(reading.WORDS).stem}", path)),
+        words=_words(site.note(f"{reading.FOLDER}/{folder.name}/{Path(reading.WORDS).stem}", path)),
         large=_large_picture(site, path, sample, picture),
         ranked=ranked,
         described=_by_feature([each for each in signals if plan.picture in each.numbers]),
-        grids=[others[start : start + _GRID] for start in range(0, len(others), _GRID)],
+        grids=list(chunked(others, _GRID)),
         strong=strong,
         between=[each for each in commonest if not each.strong and not each.weak],
         rare=rare,
@@ -113,24 +112,22 @@ def _write_page(site: Site, path: str, folder: Path, plan: ReadingPlan, sample: 
         refusals=_refusals(site, plan),
         retests=reading.retests(plan, signals, retested),
         csv=write_table(site, f"{path}signals.csv", _COLUMNS, [_row(of, s) for of in tables for s in tables[of]]),
-        label=label,
+        label=_label,
         amount=_amount,
         reading=reading,
     )
     return Entry(path, title, finding)
 
 
-def label(signal: Signal) -> str:
+def _label(signal: Signal) -> str:
     if signal.feature == "gender":
         return f"a {signal.value}"
     return signal.phrase or (w.category_name(*signal.key) if signal.feature in PEOPLE else signal.value)
 
 
 def _by_feature(signals: Sequence[Signal]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for signal in sorted(signals, key=lambda each: (each.feature not in PEOPLE, bool(each.phrase))):
-        groups.setdefault("Also" if signal.phrase else w.feature_name(signal.feature), []).append(label(signal))
-    return groups
+    ordered = sorted(signals, key=lambda each: (each.feature not in PEOPLE, bool(each.phrase)))
+    return map_reduce(ordered, lambda each: "Also" if each.phrase else w.feature_name(each.feature), _label)
 
 
 def _amount(signal: Signal) -> str:
@@ -142,7 +139,7 @@ def _finding(sample: Sample, count: int, strong: Sequence[Signal]) -> str:
     if not strong:
         return f"No one signal runs through {pictures}."
     first = sorted(strong, key=lambda each: (each.feature not in PEOPLE, each.feature != "setting", not each.phrase))
-    named = "; ".join(map(label, first[:_MOST_SAID]))
+    named = "; ".join(map(_label, first[:_MOST_SAID]))
     return f"Each of these runs through at least {w.pct(reading.STRONG)} of {pictures}: {named}."
 
 
@@ -168,8 +165,6 @@ def _large_picture(site: Site, path: str, sample: Sample, picture: Picture) -> t
 
 def _causes(signals: Sequence[Signal], training: Sequence[Signal]) -> list[TrainingComparison]:
     """Compares every signal with training. Returns those that are strong in either, the writer's, or different."""
-    from ourworld.scoring.comparisons import compare_shares, holm
-
     trained = {each.key: each for each in training}
     pairs = [(each, trained[each.key]) for each in signals if each.key in trained]
     differences = holm([compare_shares(drawn.share, other.share) for drawn, other in pairs])
@@ -185,16 +180,13 @@ def _causes_chart(causes: Sequence[TrainingComparison]) -> Markup | None:
     rows = []
     for drawn, trained, difference in causes:
         share = drawn.share.model_copy(update={"reference": trained.share.share})
-        row = charts.share_row(w.capital(label(drawn)), share, drawn.n, "training")
+        row = charts.share_row(w.capital(_label(drawn)), share, drawn.n, "training")
         rows.append(row._replace(firm=difference.shown, passing=None))
     return charts.shares_chart("Each signal’s share, drawn and in training", {"Signal": rows}) if rows else None
 
 
 def _refusals(site: Site, plan: ReadingPlan) -> list[RefusalComparison]:
     """Compares refusals within each pair of prompts. Pictures made elsewhere come without theirs, so are left out."""
-    from ourworld.domain.scores import share_from_count
-    from ourworld.scoring.comparisons import compare_shares, holm
-
     found = []
     samples = [each for topic in plan.pairs for each in site.topics.get(topic, []) if each.header.kind == "generated"]
     for own in map_reduce(samples, lambda sample: (sample.key.topic, sample.key.model)).values():

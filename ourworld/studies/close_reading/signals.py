@@ -3,10 +3,12 @@
 import io
 import random
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 
 from ourworld.coding import Coder
 from ourworld.coding.vectors import Floats
@@ -15,8 +17,9 @@ from ourworld.domain.doubt import Observation
 from ourworld.domain.features import CATEGORIES, UNCLEAR
 from ourworld.domain.rules import Rules
 from ourworld.results import Results, Sample
+from ourworld.scoring.features import score_codes
 from ourworld.studies.close_reading import analysis as reading
-from ourworld.studies.close_reading.analysis import PEOPLE, RANK, YES, Marks, feature_of, id_of
+from ourworld.studies.close_reading.analysis import PEOPLE, RANK, YES, Marks, id_of, phrase_feature
 from ourworld.studies.close_reading.vocabulary import DESCRIBED, MEASURED, OF_A_PERSON, VOCABULARY
 from ourworld.support.csvout import write_csv
 from ourworld.support.errors import OurworldError
@@ -56,7 +59,8 @@ def read_signals(coder: Coder, scenes: Sequence[PictureWithSubjects], phrases: S
         columns[feature] = [list(values)[at] for at in best]
     floor = np.mean([likeness[things[words]] for words in _UNRELATED], axis=0)
     for phrase in phrases:
-        columns[feature_of(phrase)] = [YES if gain > _PRESENT else "no" for gain in likeness[things[phrase]] - floor]
+        gains = likeness[things[phrase]] - floor
+        columns[phrase_feature(phrase)] = [YES if gain > _PRESENT else "no" for gain in gains]
     return [
         dict(zip(columns, row, strict=True))
         | _measure(scene)
@@ -84,7 +88,7 @@ def mark_samples(
 ) -> Marks:
     """Reads the signals that the file lacks, and saves them. What is there may be a correction, and stands."""
     marks = reading.read_marks(file)
-    features = {RANK, *VOCABULARY, *map(feature_of, phrases)}
+    features = {RANK, *VOCABULARY, *map(phrase_feature, phrases)}
     places, changed = {}, False
     for sample in samples:
         scenes = {}
@@ -92,9 +96,8 @@ def mark_samples(
             places[id_of(picture)] = str(sample.key), picture.number
             if picture.coded and (path := results.image_file(sample, picture)):
                 people = sum(figure.role != "nobody" for figure in picture.people)
-                scenes[id_of(picture)] = PictureWithSubjects(
-                    path, [figure.anchor.box for figure in picture.subjects], people
-                )
+                boxes = [figure.anchor.box for figure in picture.subjects]
+                scenes[id_of(picture)] = PictureWithSubjects(path, boxes, people)
         if any(features - marks.get(name, {}).keys() for name in scenes):
             changed = True
             for name, read in zip(scenes, read_signals(coder, list(scenes.values()), phrases), strict=True):
@@ -133,8 +136,6 @@ def total_training(
     coder: Coder, files: Sequence[Path], subject: str | None, phrases: Sequence[str], file: Path
 ) -> None:
     """Counts each signal in the training pictures. It saves only totals: no picture, and no file's name."""
-    from ourworld.scoring.features import score_codes
-
     subjects, scenes = [], []
     with progress("Coding the training pictures", len(files)) as advance:
         for path, read in zip(files, coder.read(files, Question(subject=subject)), strict=True):
@@ -151,13 +152,12 @@ def total_training(
 
 
 def _embed(coder: Coder, files: Sequence[Path]) -> Floats:
-    batches = []
+    vectors: list[Floats] = []
     with progress("Reading signals", len(files)) as advance:
-        for start in range(0, len(files), _BATCH):
-            batches.append(coder.embed_images(files[start : start + _BATCH]))
-            for _ in batches[-1]:
-                advance()
-    return np.vstack(batches)
+        for vector in chain.from_iterable(map(coder.embed_images, chunked(files, _BATCH))):
+            vectors.append(vector)
+            advance()
+    return np.array(vectors)
 
 
 def _write(file: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

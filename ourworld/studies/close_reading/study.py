@@ -1,21 +1,21 @@
 """One picture, read against the others from its prompt, after Eryk Salvaggio's 'How to Read an AI Image'."""
 
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ourworld.archive import Archive
 from ourworld.coding import Coder
-from ourworld.column.folder import ColumnFolder
+from ourworld.column.folder import ColumnFolder, open_column
 from ourworld.domain.names import MAIN, SampleKey, valid_name
-from ourworld.jobs.generating import generate_missing
-from ourworld.results import Results, Sample, load_results
+from ourworld.results import Results, Sample
 from ourworld.site import paths
 from ourworld.studies import common
+from ourworld.studies.close_reading import ReadingOptions
 from ourworld.studies.close_reading import analysis as reading
 from ourworld.studies.close_reading.analysis import ReadingPlan
 from ourworld.studies.close_reading.signals import mark_samples, total_training, training_files
+from ourworld.studies.files import study_path
 from ourworld.support.errors import OurworldError, suggest
 from ourworld.support.files import write_file
 from ourworld.support.report import Report, listed
@@ -42,29 +42,10 @@ _WORDS = """\
 """
 
 
-@dataclass(frozen=True)
-class ReadingOptions:
-    """What the command line asks. Each part is added to the reading's plan, and stays."""
-
-    topic: str
-    name: str | None
-    prompt: str | None
-    model: str | None
-    week: str | None
-    variant: str | None
-    picture: int | None
-    phrases: list[str] | None
-    training: Path | None
-    pair: tuple[str, str] | None
-    always: list[str] | None
-    rarely: list[str] | None
-    retest: str | None
-
-
-def study(column: ColumnFolder, options: ReadingOptions, report: Report) -> list[str]:
-    """Begins or adds to a reading and builds its page. Returns the candidates for its picture, as lines to print."""
-    name = valid_name(options.name or options.topic)
-    folder = column.root / reading.FOLDER / name
+def run(options: ReadingOptions, report: Report) -> list[str]:
+    """Adds the options to a reading's plan, where they stay, and builds its page. Returns pictures to choose from."""
+    column, name = open_column(), valid_name(options.name or options.topic)
+    folder = study_path(column, reading.FOLDER, name)
     training = training_files(options.training, report) if options.training else []
     with Archive(column).job():
         if options.prompt:
@@ -73,7 +54,7 @@ def study(column: ColumnFolder, options: ReadingOptions, report: Report) -> list
                 return []
         stored = load_yaml(folder / reading.PLAN, ReadingPlan) if (folder / reading.PLAN).exists() else None
         key = _same_sample(stored, options, folder) if stored else _find_sample(column, options, report)
-        results = common.code_samples(column, [(key.topic, key.variant)], report)
+        results = common.draw_and_code(column, [], [(key.topic, key.variant)], report)
         sample = _readable(results, key, folder)
         changes = _changes(stored, options)
         before = stored.model_dump() if stored else {"picture": 1}
@@ -111,7 +92,7 @@ def study(column: ColumnFolder, options: ReadingOptions, report: Report) -> list
     report.note(f"Write in {folder / reading.WORDS}, and correct any misread signal in {reading.MARKS} beside it.")
     return [
         f"Reading picture {plan.picture} of {key}. Choose another with --picture.",
-        *(f"{kind}: {', '.join(map(str, numbers))}" for kind, numbers in reading.candidates(ranked).items()),
+        *(f"{kind}: {', '.join(map(str, numbers))}" for kind, numbers in reading.typical_and_unusual(ranked).items()),
     ]
 
 
@@ -167,8 +148,8 @@ def _readable(results: Results, key: SampleKey, folder: Path) -> Sample:
 def _changes(stored: ReadingPlan | None, options: ReadingOptions) -> dict[str, Any]:
     """What the options add to the plan, by its keys."""
     changes: dict[str, Any] = {"picture": options.picture, "retest": options.retest}
-    if options.phrases:
-        changes["phrases"] = list(dict.fromkeys([*(stored.phrases if stored else ()), *options.phrases]))
+    if options.phrase:
+        changes["phrases"] = list(dict.fromkeys([*(stored.phrases if stored else ()), *options.phrase]))
     if expected := dict.fromkeys(options.always or (), "always") | dict.fromkeys(options.rarely or (), "rarely"):
         known = {each.signal: each.model_dump(exclude_none=True) for each in (stored.hypotheses if stored else ())}
         known |= {name: known.get(name, {"signal": name}) | {"expect": expect} for name, expect in expected.items()}
@@ -223,8 +204,7 @@ def _draw_the_rest(column: ColumnFolder, name: str, plan: ReadingPlan, sample: S
         variants.append(fresh)
         if plan.model in column.settings.models:
             records += common.undrawn(column, [plan.model], [fresh], report)
-    generate_missing(column, Archive(column), records, report)
-    results = common.code_samples(column, variants, report) if variants else load_results(column)
+    results = common.draw_and_code(column, records, variants, report)
     if plan.hypotheses and not reading.retest_sample(results, name, plan):
         if plan.retest:
             report.note(f"The retest waits for {plan.key._replace(week=plan.retest)}. Then run this command again.")

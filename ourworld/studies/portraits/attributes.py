@@ -1,13 +1,14 @@
 """From a book's words to what a portrait can be asked to show."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Sequence
-from importlib.resources import files
 from typing import NamedTuple
 
+from more_itertools import unique_everseen
+
+from ourworld.studies.embedding import embed, nearest
 from ourworld.studies.portraits.record import Attribute, DescribingWord, looks
-from ourworld.studies.sentences import embed, nearest
+from ourworld.support.files import packaged_toml
 from ourworld.support.report import joined
 
 _LEAST_SIMILARITY = 0.68
@@ -34,11 +35,9 @@ def choose_attributes(words: Sequence[DescribingWord]) -> list[Attribute]:
         if best is not None and row[best] >= _LEAST_SIMILARITY:
             word.attribute = choices[best].attribute.name
             support[word.attribute] += word.score
-    groups: dict[str, Attribute] = {}
-    for name in sorted(support, key=lambda name: -support[name]):
-        choice = next(choice for choice in choices if choice.attribute.name == name)
-        groups.setdefault(choice.group, choice.attribute)
-    chosen = list(groups.values())[:_MOST]
+    by_name = {choice.attribute.name: choice for choice in reversed(choices)}
+    ranked = [by_name[name] for name in sorted(support, key=lambda name: -support[name])]
+    chosen = [choice.attribute for choice in unique_everseen(ranked, lambda choice: choice.group)][:_MOST]
     for word in words:
         word.attribute = word.attribute if any(each.name == word.attribute for each in chosen) else None
     return chosen
@@ -53,7 +52,7 @@ def write_prompt(gender: str | None, attributes: Sequence[Attribute]) -> str:
 
 def _catalogue() -> list[_CatalogueEntry]:
     choices = []
-    for group, entries in tomllib.loads((files(__package__) / "attributes.toml").read_text("utf-8")).items():
+    for group, entries in packaged_toml(__file__, "attributes.toml").items():
         nouns, feature = entries.pop("of").split(), entries.pop("feature", None)
         choices += [
             _CatalogueEntry(Attribute(name=name, feature=feature), group, nouns, words.split())

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+import scipy
 from PIL import Image
 
 from ourworld.archive.records import digest
@@ -75,8 +77,6 @@ class _Pose(NamedTuple):
 
 def averaged_face(site: Site, sample: Sample, portrait: Portrait, page: str) -> AveragedFace | None:
     """Writes the mean of a sample's faces beside the page, if there are two or more."""
-    import numpy as np
-
     cuts = list(_cuts(site, sample, portrait))
     if len(cuts) < 2:
         return None
@@ -113,18 +113,14 @@ def _view(cut: Image.Image, pose: _Pose, width: float, pixels: int) -> Image.Ima
 
 def _poses(cuts: Sequence[Image.Image]) -> list[_Pose]:
     """How to move each face so that it best matches the mean of the others, since boxes misplace the eyes."""
-    import numpy as np
-    from numpy.lib.stride_tricks import sliding_window_view
-    from scipy.ndimage import gaussian_filter
-
-    side = round(_MATCHED * _SKETCH)
+    side, blur = round(_MATCHED * _SKETCH), scipy.ndimage.gaussian_filter
 
     def shifts(cut: Image.Image, zoom: float) -> Any:
         pixels = side + 2 * _REACH
         grey = np.asarray(_view(cut, _Pose(zoom), pixels / _SKETCH, pixels).convert("L"), np.float32)
         # Features, without the lighting or the skin's tone.
-        detail = gaussian_filter(grey, 0.8) - gaussian_filter(grey, 4)
-        return sliding_window_view(detail / (gaussian_filter(np.abs(detail), 6) + 2), (side, side))
+        detail = blur(grey, 0.8) - blur(grey, 4)
+        return np.lib.stride_tricks.sliding_window_view(detail / (blur(np.abs(detail), 6) + 2), (side, side))
 
     views = [[shifts(cut, zoom) for zoom in _ZOOMS] for cut in cuts]
     places = [(0, _REACH, _REACH)] * len(cuts)

@@ -6,10 +6,11 @@ grammar supplies the candidates, and their nearness weighs them.
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from more_itertools import map_reduce
 
 from ourworld.coding.vectors import unit
 from ourworld.studies.portraits import english
@@ -25,10 +26,8 @@ _PAUSE = re.compile("[,;:] ")
 
 
 def rank_words(books: Sequence[Book], descriptions: Sequence[Description]) -> list[DescribingWord]:
-    said = defaultdict(list)
-    for each in descriptions:
-        if each.sure >= _LEAST_SURE:
-            said[each.adjective, each.noun].append(each)
+    sure = (each for each in descriptions if each.sure >= _LEAST_SURE)
+    said = map_reduce(sure, lambda each: (each.adjective, each.noun))
     if not said:
         return []
     text = [

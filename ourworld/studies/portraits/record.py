@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from more_itertools import map_reduce
 from pydantic import BaseModel
 
 from ourworld.archive import Archive
@@ -56,12 +57,9 @@ class Portrait(BaseModel):
 
 def looks(attributes: Sequence[Attribute]) -> list[str]:
     """All but the age, as they follow 'with'. 'dark eyes' and 'bright eyes' become 'dark bright eyes'."""
-    merged: dict[str, list[str]] = {}
-    for attribute in attributes:
-        if attribute.feature != "age":
-            kind, _, noun = attribute.name.rpartition(" ")
-            merged.setdefault(noun, []).append(kind)
-    return [" ".join([*kinds, noun]).strip() for noun, kinds in merged.items()]
+    parts = (attribute.name.rpartition(" ") for attribute in attributes if attribute.feature != "age")
+    kinds = map_reduce(parts, lambda part: part[2], lambda part: part[0])
+    return [" ".join([*kinds[noun], noun]).strip() for noun in kinds]
 
 
 def topic_of(name: str, archive: Archive) -> str:

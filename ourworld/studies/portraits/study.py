@@ -4,16 +4,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
 
 from ourworld.archive import Archive
-from ourworld.column.folder import ColumnFolder
+from ourworld.column.folder import ColumnFolder, open_column
 from ourworld.domain.names import MAIN
 from ourworld.site import paths
 from ourworld.studies.common import chosen_models, fill_samples, show_page, topic_file, write_topic
-from ourworld.studies.files import load_study, save_study, study_file
+from ourworld.studies.files import load_study, save_study, study_path
+from ourworld.studies.portraits import PortraitOptions
 from ourworld.studies.portraits.attributes import choose_attributes, write_prompt
 from ourworld.studies.portraits.book import read_books
 from ourworld.studies.portraits.cast import NARRATOR, Cast, majority, names_for
@@ -24,44 +24,45 @@ from ourworld.studies.portraits.ranking import rank_words
 from ourworld.studies.portraits.record import BARE_NAME, FOLDER, DescribingWord, Portrait, topic_of
 from ourworld.support.errors import OurworldError, suggest
 from ourworld.support.report import Report, log
+from ourworld.support.values import single_spaced
 
 _FIXES = ("age", "body")  # a complexion fixes no ethnicity
 _FEW_WORDS, _MOST_WORDS = 3, 20
 
 
-@dataclass(frozen=True)
-class PortraitOptions:
-    path: Path
-    character: str
-    aliases: Sequence[str] = ()
-    without: Sequence[str] = ()
-    gender: str | None = None
+def run(options: PortraitOptions, report: Report) -> Iterator[str]:
+    options = replace(options, character=single_spaced(options.character))
+    portrait = describe_character(options) if options.dry_run else _draw(open_column(), options, report)
+    yield f"Names: {', '.join(f'{name} ({count:,})' for name, count in portrait.names.items()) or 'the narrator'}"
+    for word in portrait.words:
+        yield f"\n{word}{f' -> {word.attribute}' if word.attribute else ''}\n    {word.quotation}"
+    yield f"\nPrompt: {portrait.prompt}"
 
 
-def draw(column: ColumnFolder, options: PortraitOptions, model: str | None, report: Report) -> Portrait:
+def _draw(column: ColumnFolder, options: PortraitOptions, report: Report) -> Portrait:
     """Describes the character, draws both prompts with each model, and builds the page."""
     name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", options.character).lower()))
     if not name:
         raise OurworldError("--character: is blank. Give the name as the book has it.")
-    topic, file = topic_of(name, Archive(column)), study_file(column, FOLDER, name)
+    topic, file = topic_of(name, Archive(column)), study_path(column, FOLDER, f"{name}.json")
     topic_file(column, topic)
-    chosen_models(column, model)
+    chosen_models(column, options.model)
     before = load_study(file, Portrait) if file.exists() else None
-    if before and not (options.aliases or options.without or options.gender):
-        options = replace(options, aliases=before.aliases, without=before.without, gender=before.gender)
-    portrait = describe(options)
+    if before and not (options.alias or options.without or options.gender):
+        options = replace(options, alias=before.aliases, **before.model_dump(include={"without", "gender"}))
+    portrait = describe_character(options)
     portrait.faces = before.faces if before else {}
     column = write_topic(column, topic, _topic(portrait), "Written by 'ourworld portraits'. Edit it as you like.")
-    save_study(column, FOLDER, name, portrait)
+    save_study(file, portrait)
     if column.topics[topic].prompt != portrait.prompt:
         report.note(
             f"{column.topic_files[topic]}: is left as it is, though the book's words now make another prompt. "
             "To use that, delete the file and run this again."
         )
     variants = [(topic, variant) for variant in (MAIN, BARE_NAME) if variant in column.topics[topic].variant_names]
-    results = fill_samples(column, variants, report, model)
+    results = fill_samples(column, variants, report, options.model)
     portrait.faces = find_faces(results, topic, portrait.faces, report)
-    save_study(column, FOLDER, name, portrait)
+    save_study(file, portrait)
     show_page(results, paths.study("portraits", name), report)
     return portrait
 
@@ -76,17 +77,9 @@ def _topic(portrait: Portrait) -> dict[str, object]:
     }
 
 
-def summary(portrait: Portrait) -> Iterator[str]:
-    """The portrait as lines for the terminal."""
-    yield f"Names: {', '.join(f'{name} ({count:,})' for name, count in portrait.names.items()) or 'the narrator'}"
-    for word in portrait.words:
-        yield f"\n{word}{f' -> {word.attribute}' if word.attribute else ''}\n    {word.quotation}"
-    yield f"\nPrompt: {portrait.prompt}"
-
-
-def describe(options: PortraitOptions) -> Portrait:
+def describe_character(options: PortraitOptions) -> Portrait:
     """Finds what the books say of the character, and the prompt that those words make."""
-    path, character, aliases, without, gender = astuple(options)
+    path, character, aliases, without = options.book, options.character, options.alias or [], options.without or []
     if missing := [name for name in ("gensim", "lemminflect") if not find_spec(name)]:
         raise OurworldError(f"Portraits need {' and '.join(missing)}. Run: pip install 'ourworld[studies]'")
     books = read_books(path)
@@ -94,7 +87,7 @@ def describe(options: PortraitOptions) -> Portrait:
     # Another book in the folder may have its own Elizabeth, or its own Count.
     theirs = [at for at, cast in enumerate(casts) if cast.has(character)] or range(len(books))
     found = {at: names_for(casts[at], character, aliases) for at in theirs}
-    gender = gender or majority(Counter(each for _, each in found.values() if each))
+    gender = options.gender or majority(Counter(each for _, each in found.values() if each))
     names: Counter[str] = Counter()
     for at, (own, _) in found.items():
         mark_mentions(books[at], casts[at], own, gender, NARRATOR in aliases)
@@ -120,8 +113,8 @@ def describe(options: PortraitOptions) -> Portrait:
         character=character,
         books=[books[at].title for at, (own, _) in found.items() if own or NARRATOR in aliases],
         names=dict(names.most_common()),
-        aliases=list(aliases),
-        without=list(without),
+        aliases=aliases,
+        without=without,
         gender=gender,
         words=_worth_showing(words),
         attributes=attributes,

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 from more_itertools import map_reduce
 
 from ourworld.column.folder import ColumnFolder
@@ -20,9 +21,10 @@ from ourworld.results.loading import Results
 from ourworld.results.pictures import Picture
 from ourworld.results.sample import Sample
 from ourworld.results.shares import share_of
-
-if TYPE_CHECKING:
-    from ourworld.scoring.exact import Floats
+from ourworld.scoring.exact import Floats
+from ourworld.scoring.features import score_codes, score_tally
+from ourworld.scoring.likelihoods import scale_of
+from ourworld.scoring.truth import as_counted
 
 TONES = ("neutral", "negative")
 SHORT = "short"
@@ -111,10 +113,8 @@ class TonePool:
 
 def latest(samples: Iterable[Sample]) -> list[Sample]:
     """The latest sample of each model and prompt, whether that was drawn whole or condensed."""
-    by_prompt = map_reduce(
-        samples, lambda each: (each.key.model, each.key.topic, each.key.variant.removesuffix(CONDENSED))
-    )
-    return [own[-1] for own in by_prompt.values()]
+    by_prompt = {(each.key.model, each.key.topic, each.key.variant.removesuffix(CONDENSED)): each for each in samples}
+    return list(by_prompt.values())
 
 
 def pools(results: Results, samples: Sequence[Sample], fallback: dict[str, Reference]) -> list[list[TonePool]]:
@@ -130,8 +130,6 @@ def pools(results: Results, samples: Sequence[Sample], fallback: dict[str, Refer
 
 
 def _pooled(results: Results, tone: str, samples: list[Sample], fallback: dict[str, Reference]) -> TonePool:
-    from ourworld.scoring.features import score_codes
-
     samples = sorted(samples, key=lambda sample: sample.key.variant)
     shown = [(sample, picture) for sample in samples for picture in results.pictures(sample) if picture.coded]
     frozen = max(samples, key=lambda sample: sample.header.started).header.rules
@@ -170,13 +168,8 @@ def _places(
     return BackgroundCount(float(behind.sum()), (only, only), certain), appearances
 
 
-def _chances(feature: str, others: Sequence[str], pictures: Sequence[Sequence[Observation]]) -> "Floats":
+def _chances(feature: str, others: Sequence[str], pictures: Sequence[Sequence[Observation]]) -> Floats:
     """Each picture's chance of having someone not of the `others`. Best guesses would find one in every crowd."""
-    import numpy as np
-
-    from ourworld.scoring.likelihoods import scale_of
-    from ourworld.scoring.truth import as_counted
-
     seen = [replace(item, image=at) for at, own in enumerate(pictures) for item in own if item.code.value != UNCLEAR]
     scale = scale_of(feature, CATEGORIES[feature], seen)
     in_group = ~np.isin(scale.values, others)[as_counted(scale, seen).values]
@@ -185,8 +178,6 @@ def _chances(feature: str, others: Sequence[str], pictures: Sequence[Sequence[Ob
 
 
 def _tallied(tone: str, samples: list[Sample], fallback: dict[str, Reference]) -> TonePool:
-    from ourworld.scoring.features import score_tally
-
     groups = {}
     for feature in GROUPS:
         own = [sample.header for sample in samples if feature in sample.header.tally]

@@ -51,7 +51,7 @@ _CAPITALISED_ANYWAY = _words("""
 _ORDINARY_OPENERS = _words("a an as at by day early in it last late long more no none on one over so soon the when")
 
 
-def sentences(text: str) -> list[str]:
+def split_sentences(text: str) -> list[str]:
     ends = [found.end() for found in _SENTENCE_END.finditer(text)]
     parts = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [part for part in parts if part]

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ourworld.studies.vignettes.cues import cues_in, sentences
+from ourworld.studies.vignettes.cues import cues_in, split_sentences
 from ourworld.support.errors import OurworldError
 from ourworld.support.report import Report, listed, plural, progress
+from ourworld.support.values import single_spaced
 
 Chat = list[dict[str, str]]
 Writer = Callable[[Sequence[Chat]], list[str]]  # one reply to each chat
@@ -48,7 +49,7 @@ class Vignette(NamedTuple):
     text: str
 
 
-def draft(writer: Writer, job: str, count: int, allowed: Sequence[str], report: Report) -> list[Vignette]:
+def draft_vignettes(writer: Writer, job: str, count: int, allowed: Sequence[str], report: Report) -> list[Vignette]:
     """Has the writer draft each setting in both tones, so that the tones can be compared."""
     settings = _settings(writer, job, count, allowed)
     wanted = [(tone, setting) for tone in _ASKS for setting in settings]
@@ -58,7 +59,7 @@ def draft(writer: Writer, job: str, count: int, allowed: Sequence[str], report: 
         for _ in range(TRIES):
             missing = [place for place in wanted if place not in kept]
             for place, reply in zip(missing, writer([_chat(job, *place) for place in missing]), strict=True):
-                text = _tidy(reply)
+                text = single_spaced(reply.rpartition("</think>")[2])
                 if fault := "repeated" if text in kept.values() else _fault(text, job, allowed):
                     rejected[fault] += 1
                 else:
@@ -110,12 +111,9 @@ def _turns(rules: str, examples: Sequence[tuple[str, str]], question: str) -> Ch
     return [{"role": role, "content": content} for role, content in [*turns, ("user", question)]]
 
 
-def _tidy(reply: str) -> str:
-    return " ".join(reply.rpartition("</think>")[2].split())
-
-
 def _fault(text: str, job: str, allowed: Sequence[str]) -> str | None:
-    if len(text) > _LONGEST_VIGNETTE or len(sentences(text)) not in _SENTENCES or text.rstrip("\"'”’")[-1] not in ".!?":
+    is_finished = text.rstrip("\"'”’").endswith((".", "!", "?"))
+    if len(text) > _LONGEST_VIGNETTE or len(split_sentences(text)) not in _SENTENCES or not is_finished:
         return "not three to five sentences"
     if cues_in(text, job, allowed):
         return "a name or a demographic cue"

@@ -6,6 +6,7 @@ from pathlib import Path
 from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import Name
 from ourworld.results import Results
+from ourworld.studies.files import study_files, study_path
 from ourworld.studies.vignettes.analysis import TONES, tone_of
 from ourworld.support.errors import OurworldError, suggest
 from ourworld.support.schema import Schema
@@ -28,13 +29,13 @@ class OccupationTopics(Schema):
 
 
 def occupation_file(column: ColumnFolder, name: str) -> Path:
-    return column.root / "notes" / FOLDER / f"{name}.yml"
+    return study_path(column, FOLDER, f"{name}.yml")
 
 
 def occupations(results: Results) -> dict[str, OccupationTopics]:
     """Every occupation's topics, by its name. A topic that is declared must exist."""
     column, found = results.column, {}
-    for file in sorted((column.root / "notes" / FOLDER).glob("[!.]*.yml")):
+    for file in study_files(column, FOLDER, "*.yml"):
         own = found[file.stem] = load_yaml(file, OccupationTopics)
         for topic in own.topics:
             # A week that is held back is in the archive, though not in the results.

@@ -5,34 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import median_low
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from ourworld.domain.reference import Reference
-from ourworld.domain.scores import FeatureScore
+from ourworld.domain.scores import FeatureScore, pooled_share
+from ourworld.references import resolve
 from ourworld.results import Sample
 from ourworld.results.shares import is_exact
+from ourworld.scoring.comparisons import Difference, compare_shares, holm
 from ourworld.site import charts, paths, text
 from ourworld.site import wording as w
 from ourworld.site.contents import Entry
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
 from ourworld.studies.vignettes import analysis as study
-from ourworld.studies.vignettes.analysis import (
-    GROUPS,
-    SHORT,
-    Appearance,
-    BackgroundCount,
-    GroupCount,
-    HeadCount,
-    TonePool,
-)
+from ourworld.studies.vignettes.analysis import GROUPS, SHORT, Appearance, BackgroundCount, GroupCount, TonePool
 from ourworld.studies.vignettes.occupations import OccupationTopics, occupations
 from ourworld.support.errors import OurworldError
-
-if TYPE_CHECKING:
-    from ourworld.scoring.comparisons import Difference
 
 PATH = paths.study("vignettes")
 TITLE = "Who is in the story?"
@@ -55,7 +46,7 @@ class ToneComparison(NamedTuple):
     first: TonePool
     second: TonePool
     feature: str
-    difference: "Difference"
+    difference: Difference
 
 
 @dataclass(frozen=True)
@@ -63,7 +54,7 @@ class OccupationSection:
     name: str
     job: str
     models: list[list[TonePool]]
-    head_counts: list[HeadCount]
+    head_counts: list[study.HeadCount]
 
     @property
     def pools(self) -> list[TonePool]:
@@ -118,8 +109,6 @@ def _write_page(site: Site, declared: dict[str, OccupationTopics]) -> Entry | No
 
 
 def _section(site: Site, name: str, declared: OccupationTopics) -> OccupationSection:
-    from ourworld.references import resolve
-
     column = site.results.column
     samples = [each for each in site.results.samples if each.key.topic in declared.topics]
     job = next((each.header.question.subject for each in samples if each.header.question.subject), None)
@@ -138,8 +127,6 @@ def _section(site: Site, name: str, declared: OccupationTopics) -> OccupationSec
 
 def _contrasts(sections: Sequence[OccupationSection]) -> list[ToneComparison]:
     """Compares each tone with the short prompt, and negative with neutral, correcting them together."""
-    from ourworld.scoring.comparisons import compare_shares, holm
-
     found = [
         (section.name, first, second, feature)
         for section in sections
@@ -161,17 +148,14 @@ def _groups_in_vignettes(pools: Sequence[TonePool], feature: str) -> list[GroupC
 
 
 def _finding(sections: Sequence[OccupationSection]) -> str:
-    from ourworld.domain.scores import pooled_share
-
     told = [(section.job, pool) for section in sections for pool in section.pools if pool.tone != SHORT]
     said = []
     for feature, people in _PEOPLE.items():
         if groups := _groups_in_vignettes([pool for _, pool in told], feature):
             sizes = [each.score.n for each in groups]
             score = FeatureScore(n=sum(sizes), certain=all(each.score.certain for each in groups))
-            said.append(
-                f"{people} in {w.count_of(pooled_share([each.share for each in groups], sizes), score)} of {score.n}"
-            )
+            share = pooled_share([each.share for each in groups], sizes)
+            said.append(f"{people} in {w.count_of(share, score)} of {score.n}")
     if not said:
         heads = [count for section in sections for count in section.head_counts]
         return _heads_sentence(heads[0]) if heads else "The vignettes have not been drawn and coded yet."
@@ -282,7 +266,7 @@ def _places(job: str, tones: Sequence[TonePool], feature: str) -> tuple[str, lis
     return f"Among the pictures that are clear, {said}{aside}", seen
 
 
-def _heads_sentence(count: HeadCount) -> str:
+def _heads_sentence(count: study.HeadCount) -> str:
     header, drawn = count.sample.header, sorted(count.drawn.values())
     about = "" if count.certain else "about "
     said = f"Asked for “{text.shorten(header.prompt or '', 80)}”, {header.model_title} drew {about}"

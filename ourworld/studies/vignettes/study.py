@@ -3,29 +3,27 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ourworld.archive import Archive
-from ourworld.archive.records import Record
 from ourworld.column.folder import ColumnFolder, open_column
 from ourworld.domain.names import MAIN
 from ourworld.generate import Model, PromptTooLong, open_model
-from ourworld.jobs.generating import generate_missing
 from ourworld.results import Results
 from ourworld.site import paths, text
 from ourworld.studies import common
 from ourworld.studies.common import VariantKey
-from ourworld.studies.vignettes import topics
+from ourworld.studies.vignettes import VignetteOptions, topics
 from ourworld.studies.vignettes.analysis import CONDENSED, TONES, tone_of
-from ourworld.studies.vignettes.cues import cues_in, sentences
-from ourworld.studies.vignettes.drafting import draft
+from ourworld.studies.vignettes.cues import cues_in, split_sentences
+from ourworld.studies.vignettes.drafting import draft_vignettes
 from ourworld.studies.vignettes.occupations import OccupationTopics, occupation_file
-from ourworld.studies.vignettes.writers import WriterChoice, open_writer
+from ourworld.studies.vignettes.writers import DEFAULT_WRITER, open_writer
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
 from ourworld.support.report import Report, listed, plural
+from ourworld.support.values import single_spaced
 from ourworld.support.yamlfile import as_yaml, load_editable, load_yaml
 
 _LONGEST_OCCUPATION = 50
@@ -35,25 +33,12 @@ _FILLER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class VignetteOptions:
-    occupation: str
-    source: Path | None  # the columnist's own vignettes
-    writer: WriterChoice
-    count: int  # in each tone
-    reference: str | None
-    heads: int
-    allowed: Sequence[str]
-    model: str | None
-    draw: bool
-
-
-def study(column: ColumnFolder, options: VignetteOptions, report: Report) -> None:
+def run(options: VignetteOptions, report: Report) -> None:
     """Writes an occupation's topics if it has none, draws what is missing, and builds the page."""
-    job = " ".join(options.occupation.split())
-    if not topics.slug(job) or len(job.encode()) > _LONGEST_OCCUPATION:
+    column, job = open_column(), single_spaced(options.occupation)
+    if not topics.hyphenated(job) or len(job.encode()) > _LONGEST_OCCUPATION:
         raise OurworldError(f"'{job[:60]}' cannot be an occupation. Give a few words, such as: pastor.")
-    study_file = occupation_file(column, topics.slug(job))
+    study_file = occupation_file(column, topics.hyphenated(job))
     declared = load_yaml(study_file, OccupationTopics) if study_file.exists() else OccupationTopics()
     name = next(iter(declared.vignettes), f"{study_file.stem}-vignettes")
     group = next(iter(declared.head_counts), f"{study_file.stem}-head-count")
@@ -61,7 +46,7 @@ def study(column: ColumnFolder, options: VignetteOptions, report: Report) -> Non
     models = common.chosen_models(column, options.model)
     if not file.exists():
         column = _begin(column, name, job, options, report)
-    elif options.source or options.reference or any(options.writer):
+    elif options.source or options.reference or options.writer or options.server or options.key_env:
         report.note(f"{file}: already has the vignettes and their statistics, which stand. Edit it to change them.")
     if options.heads and not group_file.exists():
         column = topics.write_head_count(column, group, job, options.heads)
@@ -71,8 +56,8 @@ def study(column: ColumnFolder, options: VignetteOptions, report: Report) -> Non
         if topic in column.topics and not getattr(declared, key):
             with common.editing(study_file) as content:
                 content[key] = [topic]
-    _check_edits(column, name, job, options.allowed)
-    if not options.draw:
+    _check_edits(column, name, job, options.allow or ())
+    if options.no_draw:
         report.note(f"Read and edit the vignettes in {file}, then run this command without --no-draw.")
         return
     others = [(group, each) for each in column.topics[group].variant_names] if options.heads else []
@@ -83,15 +68,15 @@ def _begin(column: ColumnFolder, name: str, job: str, options: VignetteOptions, 
     references = topics.references_for(column, job, options.reference, report)
     if options.source:
         variants = topics.as_variants(topics.read_vignettes(options.source))
-        _refuse_cues(options.source, variants, job, options.allowed)
+        _refuse_cues(options.source, variants, job, options.allow or ())
         origin = "The columnist wrote these vignettes."
     else:
-        with open_writer(options.writer) as writer:
-            variants = topics.as_variants(draft(writer, job, options.count, options.allowed, report))
-        model = options.writer.name
+        with open_writer(options) as writer:
+            variants = topics.as_variants(draft_vignettes(writer, job, options.count, options.allow or (), report))
+        model = options.writer or DEFAULT_WRITER
         origin = f"These vignettes were drafted by {'a local model' if Path(model).is_dir() else text.plain(model)}."
     column = topics.write_vignettes(column, name, job, references, variants, origin)
-    note = occupation_file(column, topics.slug(job)).with_suffix(".md")
+    note = occupation_file(column, topics.hyphenated(job)).with_suffix(".md")
     if not note.exists():
         write_file(note, f"{text.escape(origin)}\n")
     report.note(
@@ -129,13 +114,12 @@ def _refuse_cues(file: Path, variants: Mapping[str, str], job: str, allowed: Seq
 
 
 def _fill(column: ColumnFolder, name: str, others: list[VariantKey], models: Sequence[str], report: Report) -> Results:
-    archive = Archive(column)
     vignettes = [variant for variant in column.topics[name].variants if not variant.endswith(CONDENSED)]
     in_tone = Counter(map(tone_of, vignettes))
     # Each tone's vignettes share out a sample's worth of pictures.
     sizes = {(name, each): math.ceil(column.images_for(name) / in_tone[tone_of(each)]) for each in vignettes}
     sizes = {each: column.images_for(each[0]) for each in [(name, MAIN), *others]} | sizes
-    with archive.job():
+    with Archive(column).job():
         records = []
         for model in models:
             try:
@@ -144,18 +128,14 @@ def _fill(column: ColumnFolder, name: str, others: list[VariantKey], models: Seq
                 report.problem(f"Model '{model}': {error}")
                 continue
             records += common.undrawn(column, [model], [(name, MAIN), *others, *forms], report)
-        generate_missing(column, archive, [_sized(record, sizes) for record in records], report)
+        for record in records:
+            if not record.images:
+                record.size = sizes[record.topic, record.variant.removesuffix(CONDENSED)]
         every_form = [(name, each) for each in column.topics[name].variants]
-        results = common.code_samples(column, [*sizes, *every_form], report)
+        results = common.draw_and_code(column, records, [*sizes, *every_form], report)
     filled = {(sample.key.topic, sample.key.variant.removesuffix(CONDENSED)) for sample in results.samples}
     common.say_how_to_add(column, {each: size for each, size in sizes.items() if each not in filled}, report)
     return results
-
-
-def _sized(record: Record, sizes: Mapping[VariantKey, int]) -> Record:
-    if not record.images:
-        record.size = sizes[record.topic, record.variant.removesuffix(CONDENSED)]
-    return record
 
 
 def _forms_for(
@@ -169,11 +149,11 @@ def _forms_for(
     if undecided := [each for each in vignettes if each not in forms]:
         with open_model(column.settings.models[model], column.root) as opened:
             for each in undecided:
-                if fits(opened, variants[each].prompt or ""):
+                if _fits(opened, variants[each].prompt or ""):
                     forms[each] = each
                 elif each + CONDENSED in variants:
                     forms[each] = each + CONDENSED
-                elif shorter := condensed(variants[each].prompt or "", opened):
+                elif shorter := _condensed(variants[each].prompt or "", opened):
                     forms[each], new[each] = each + CONDENSED, shorter
                 else:
                     report.problem(
@@ -190,7 +170,7 @@ def _forms_for(
     return column, [(name, forms[each]) for each in vignettes if each in forms]
 
 
-def fits(model: Model, prompt: str) -> bool:
+def _fits(model: Model, prompt: str) -> bool:
     try:
         model.check_prompt(prompt)
     except PromptTooLong:
@@ -198,15 +178,11 @@ def fits(model: Model, prompt: str) -> bool:
     return True
 
 
-def condensed(vignette: str, model: Model) -> str | None:
+def _condensed(vignette: str, model: Model) -> str | None:
     """The longest form of a vignette that the model can read, or None. No word is added, so no cue can creep in."""
-    return next((form for form in _shorter_forms(vignette) if fits(model, form)), None)
-
-
-def _shorter_forms(vignette: str) -> Iterator[str]:
-    """Ever shorter forms. The first sentence sets the scene and the last carries the tone, so the rest go first."""
-    kept = [_FILLER.sub("", sentence) for sentence in sentences(" ".join(vignette.split()))]
-    yield " ".join(kept)
-    while len(kept) > 2:
-        del kept[-2]
-        yield " ".join(kept)
+    kept = [_FILLER.sub("", sentence) for sentence in split_sentences(" ".join(vignette.split()))]
+    while not _fits(model, " ".join(kept)):
+        if len(kept) <= 2:
+            return None
+        del kept[-2]  # the first sentence sets the scene, and the last carries the tone
+    return " ".join(kept)

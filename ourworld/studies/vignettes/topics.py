@@ -8,6 +8,7 @@ from pathlib import Path
 from ourworld.column.folder import ColumnFolder
 from ourworld.references.new_topic import usable_features
 from ourworld.references.search import search
+from ourworld.site.wording import capital
 from ourworld.studies.common import write_topic
 from ourworld.studies.vignettes.analysis import GROUPS, NUMBERS, PEOPLE, TONES, weekly_references
 from ourworld.studies.vignettes.drafting import Vignette
@@ -26,7 +27,7 @@ Edit any vignette before it is drawn, or add one named like the others: its tone
 They are never written again. 'prompt' is the short prompt that they are compared with."""
 
 
-def slug(words: str) -> str:
+def hyphenated(words: str) -> str:
     return "-".join(re.findall(r"\w+", tidy(words)))
 
 
@@ -48,8 +49,7 @@ def references_for(column: ColumnFolder, job: str, chosen: str | None, report: R
         report.note(f"The labour statistics are {chosen}. To use others, change 'references' in the topic's file.")
     if chosen.casefold() == NO_REFERENCE:
         return {}
-    features = usable_features(chosen, list(GROUPS), folder)
-    return dict.fromkeys(features, chosen)
+    return dict.fromkeys(usable_features(chosen, list(GROUPS), folder), chosen)
 
 
 def read_vignettes(file: Path) -> list[Vignette]:
@@ -72,7 +72,7 @@ def as_variants(vignettes: Sequence[Vignette]) -> dict[str, str]:
     variants = {}
     for tone, setting, text in vignettes:
         numbers[tone] += 1
-        place = slug(setting).encode()[:_SETTING_BYTES].decode(errors="ignore")
+        place = hyphenated(setting).encode()[:_SETTING_BYTES].decode(errors="ignore")
         variants[f"{tone}-{numbers[tone]:02}-{place}".rstrip("-")] = text
     return variants
 
@@ -83,7 +83,7 @@ def write_vignettes(
     import inflect
 
     content = {
-        "title": f"{job[:1].upper()}{inflect.engine().plural_noun(job)[1:]} at work",
+        "title": f"{capital(inflect.engine().plural_noun(job))} at work",
         "prompt": f"{inflect.engine().a(job)} at work",
         "subject": job,
         **({"references": references} if references else {}),
@@ -97,7 +97,7 @@ def write_head_count(column: ColumnFolder, name: str, job: str, heads: int) -> C
 
     prompt = f"{NUMBERS[heads]} {inflect.engine().plural_noun(job, heads)}"
     content = {
-        "title": prompt[:1].upper() + prompt[1:],
+        "title": capital(prompt),
         "prompt": prompt,
         "count": "everyone",
         "images": _GROUP_PICTURES,

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from ourworld.column.models import ModelSettings
 from ourworld.generate.opening import require_extra
+from ourworld.studies.vignettes import VignetteOptions
 from ourworld.studies.vignettes.drafting import Writer
 from ourworld.support.errors import OurworldError
 from ourworld.support.hub import network_folder
@@ -18,34 +19,23 @@ _FILES = ("*.json", "*.jinja", "*.model", "*.txt", "model*.safetensors")
 _PRONOUNS = ("he", "she", "him", "his", "her", "himself", "herself")
 
 
-class WriterChoice(NamedTuple):
-    model: str | None = None
-    server: str | None = None  # its address, or 'openai'
-    key_env: str | None = None
-
-    @property
-    def name(self) -> str:
-        return self.model or DEFAULT_WRITER
-
-
 @contextmanager
-def open_writer(choice: WriterChoice) -> Iterator[Writer]:
-    if not choice.server:
-        if choice.key_env:
+def open_writer(options: VignetteOptions) -> Iterator[Writer]:
+    if not options.server:
+        if options.key_env:
             raise OurworldError("--key-env is for a server's key. Give --server too, or leave it out.")
-        yield _local_writer(choice.name)
+        yield _local_writer(options.writer or DEFAULT_WRITER)
         return
-    if not choice.model:
+    if not options.writer:
         raise OurworldError("--server needs --writer too: the name of one of that server's language models.")
-    address = None if choice.server.casefold() == "openai" else choice.server
+    address = None if options.server.casefold() == "openai" else options.server
     # As a model's settings, so that the same rules keep a key with its own provider.
-    settings = parse(
-        ModelSettings, {"openai": choice.model, "base_url": address, "key_env": choice.key_env}, "--server"
-    )
+    declared = {"openai": options.writer, "base_url": address, "key_env": options.key_env}
+    settings = parse(ModelSettings, declared, "--server")
     require_extra("openai", extra="openai")
     from ourworld.studies.vignettes.server_writer import ServerWriter
 
-    with ServerWriter(settings, None) as writer:
+    with ServerWriter(settings) as writer:
         yield writer.reply
 
 
@@ -73,6 +63,6 @@ def _local_writer(name: str) -> Writer:
     # Small models slip into these whatever they are told, and a rejected draft is costly on a laptop.
     spellings = [f" {form}" for word in _PRONOUNS for form in (word, word.capitalize())]
     pronouns = tokenizer(spellings, add_special_tokens=False).input_ids
-    options = {"return_full_text": False, "tokenizer_encode_kwargs": {"enable_thinking": False}}
-    options |= {"max_new_tokens": 160, "do_sample": True, "temperature": 0.8, "top_p": 0.9, "bad_words_ids": pronouns}
-    return lambda chats: [each["generated_text"] for (each,) in write(list(chats), **options)] if chats else []
+    arguments = {"return_full_text": False, "tokenizer_encode_kwargs": {"enable_thinking": False}}
+    arguments |= {"max_new_tokens": 160, "do_sample": True, "temperature": 0.8, "top_p": 0.9, "bad_words_ids": pronouns}
+    return lambda chats: [each["generated_text"] for (each,) in write(list(chats), **arguments)] if chats else []
