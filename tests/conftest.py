@@ -40,6 +40,14 @@ def no_waiting_for_the_disk():
         yield
 
 
+@pytest.fixture(autouse=True)
+def quick_collections():
+    """Closing a model or a coder collects garbage, which would otherwise search every module that was imported."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
 @pytest.fixture(scope="session")
 def test_data():
     folder = os.environ.get("OURWORLD_TEST_DATA")

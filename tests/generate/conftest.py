@@ -2,7 +2,6 @@ import pytest
 from huggingface_hub import constants, hf_api
 
 from tests.harness.fake_hub import FakeHub
-from tests.harness.garbage import quick_collections  # noqa: F401
 from tests.harness.tiny_pipeline import build_tiny_pipeline
 
 

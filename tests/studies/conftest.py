@@ -3,7 +3,6 @@ from functools import cache
 import pytest
 
 from ourworld.studies import embedding
-from tests.harness.garbage import quick_collections  # noqa: F401
 
 
 @pytest.fixture(scope="package", autouse=True)
