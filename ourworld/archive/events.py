@@ -1,7 +1,7 @@
 """What happened to the column as a whole: holds, releases, renames, retractions and publications."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Self
 
@@ -174,31 +174,17 @@ def joined_changes(changes: list[Change], more: list[Change]) -> list[Change]:
 
 
 Event = Hold | Release | Rename | Retraction | Publication
-KINDS: dict[str, type[Event]] = {
-    kind.__name__.lower(): kind for kind in (Hold, Release, Rename, Retraction, Publication)
-}
 
 
-@dataclass
+@dataclass(frozen=True)
 class History:
     """The events, added up. The order in which they arrived makes no difference."""
 
-    holds: dict[str, str] = field(default_factory=dict)  # the week of each token, released or not
-    released: set[str] = field(default_factory=set)  # tokens
-    renames: list[Rename] = field(default_factory=list)  # in the order that they apply
-    retractions: dict[str, list[Retraction]] = field(default_factory=dict)  # by folder, earliest first
-    faults: list[str] = field(default_factory=list)
-
-    def add(self, event: Event) -> None:
-        if isinstance(event, Hold):
-            self.holds[event.token] = event.week
-        elif isinstance(event, Release):
-            self.released.update(event.tokens)
-        elif isinstance(event, Rename):
-            self.renames = sorted([*self.renames, event], key=lambda each: (each.order, each.time, each.id))
-        elif isinstance(event, Retraction):
-            both = [*self.retractions.get(event.folder, []), event]
-            self.retractions[event.folder] = sorted(both, key=lambda each: (each.time, each.reason))
+    holds: dict[str, str]  # the week of each token, released or not
+    released: set[str]  # tokens
+    renames: list[Rename]  # in the order that they apply
+    retractions: dict[str, list[Retraction]]  # by folder, earliest first
+    faults: list[str]
 
     @property
     def held_weeks(self) -> set[str]:

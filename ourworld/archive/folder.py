@@ -1,30 +1,25 @@
 """The archive of one column. Only filling a sample rewrites a file that another clone has; all else adds files."""
 
+import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ourworld.archive import format_1, paid
-from ourworld.archive.events import KINDS, Event, joined_changes, public_name
-from ourworld.archive.records import (
-    WITHHELD,
-    Decision,
-    Header,
-    Record,
-    Retraction,
-)
+from more_itertools import map_reduce
+
+from ourworld.archive import format_1
+from ourworld.archive.codes import CodeStore
+from ourworld.archive.events import Event, Hold, joined_changes, public_name
+from ourworld.archive.records import WITHHELD, Decision, Decisions, Header, Inputs, Record, Retraction, digest
 from ourworld.archive.samples import SampleStore
-from ourworld.archive.storage import (
-    DECISIONS,
-    EVENTS,
-    RECORD,
-    Damaged,
-    load,
-)
+from ourworld.archive.storage import DECISIONS, EVENTS, RECORD, Damaged, load, read
 from ourworld.domain.names import SampleKey
 
+_NEWS: dict[str, type[Hold | Retraction | Decision]] = {"hold": Hold, "retraction": Retraction, "decision": Decision}
 
-class Archive(SampleStore):
-    """The samples, and what was decided about them, published of them and paid for them."""
+
+class Archive(SampleStore, CodeStore):
+    """The samples, and what was decided about them and published of them."""
 
     def add_event(self, event: Event) -> None:
         with self.edit_lock:
@@ -40,15 +35,13 @@ class Archive(SampleStore):
         if name == format_1.HELD:
             return folder not in self.published.weeks
         log = {EVENTS: self._events, DECISIONS: self._decisions}.get(folder)
-        return bool(log and name.startswith(("hold-", "retraction-", "decision-")) and not log.has(name))
+        return bool(log and name.partition("-")[0] in _NEWS and not log.has(name))
 
     def read_news(self, path: str, data: bytes) -> Event | Decision:
         folder, _, name = path.partition("/")
         if name == format_1.HELD:
             return format_1.hold_of(folder)
-        if folder == DECISIONS:
-            return load(Path(path), Decision, data)
-        return load(Path(path), KINDS[name.partition("-")[0]], data)
+        return load(Path(path), _NEWS[name.partition("-")[0]], data)
 
     def faults(self) -> list[str]:
         """A message for each damaged file that is no one standing sample's."""
@@ -58,7 +51,7 @@ class Archive(SampleStore):
     def retract(self, retraction: Retraction) -> Path:
         """Withdraws a sample, which frees its key, and gives the folder in which it stays."""
         with self.edit_lock:
-            retraction.folder = self._places().of(retraction.key)[-1]
+            retraction.folder = self._places.of(retraction.key)[-1]
             with suppress(Damaged):
                 header = self._read(retraction.folder, Header)
                 retraction.title, retraction.model_title = header.title, header.model_title
@@ -74,10 +67,8 @@ class Archive(SampleStore):
 
     def retractions(self) -> list[Retraction]:
         """One for each withdrawn sample, under today's names, and with all that any clone published of it."""
-        by_sample: dict[tuple[str, str], list[Retraction]] = {}
-        for folder, found in sorted(self.history.retractions.items()):
-            for each in found:
-                by_sample.setdefault((folder, each.sample_id or ""), []).append(each)
+        every = (each for _, found in sorted(self.history.retractions.items()) for each in found)
+        by_sample = map_reduce(every, lambda each: (each.folder, each.sample_id or ""))
         return [self._as_one(by_each_clone) for by_each_clone in by_sample.values()]
 
     def _as_one(self, by_each_clone: list[Retraction]) -> Retraction:
@@ -107,15 +98,27 @@ class Archive(SampleStore):
                 decision.withholdings_seen = [event.id for event in earlier if event.withholds]
             self._decisions.add(decision)
 
-    def note_paid_request(self, model: str, *, was_free: bool = False) -> None:
-        self.migrate()
-        paid.note_request(self.root, self.column.this_week, model, was_free=was_free)
+    def decisions(self, key: SampleKey) -> Decisions:
+        return self.decisions_about(self.record(key))
 
-    def paid_requests(self, week: str) -> int:
-        """Those that may be billed: the ledger's, and the images that format 1 bought before there was one."""
-        total = paid.count_requests(self.root, week)
-        for path in (*self.root.glob(f"{week}/*/*/*/{RECORD}"), *self.root.glob(f"retracted/{week}/*/*/*/*/{RECORD}")):
-            with suppress(Damaged):
-                record = format_1.load_record(path, Record)
-                total += sum(not image.in_ledger for image in record.images) if record.paid else 0
-        return total
+    def decisions_about(self, record: Record) -> Decisions:
+        return self._decisions.about(record, self.place(record.key))
+
+    def input_hashes(self, record: Record) -> Inputs:
+        folder = self.place(record.key)
+        if fault := self._converted.damaged.get(folder):
+            raise Damaged(fault)
+        codes = b"".join(map(read, self._files(folder, f"codes-{record.coding}.")))
+        return Inputs(
+            record=digest(format_1.upgraded(read(self.root / folder / RECORD)))[:16],
+            codes=digest(codes)[:16] if codes else "",
+            rescorings=list(self._rescorings(folder)),
+            decisions=self.decisions_about(record).scored(),
+        )
+
+    def stamp(self, folder: str, hashes: Iterable[str]) -> list[object]:
+        """Changes whenever a sample's files or the decisions about its images do, without reading any."""
+        with os.scandir(f"{self.root}/{folder}") as entries:
+            stats = [(entry.name, entry.stat()) for entry in entries if entry.name.endswith(".json")]
+        files = sorted((name, stat.st_size, stat.st_mtime_ns, stat.st_ino) for name, stat in stats)
+        return [folder, files, self._decisions.files_about(hashes)]

@@ -1,6 +1,7 @@
 """Reading format 1, and migrating it. Every clone converts the same files to the same bytes."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from glob import glob
 from pathlib import Path
 from typing import Any, TypeVar
 
+from more_itertools import map_reduce
 from pydantic import BaseModel
 
 from ourworld.archive.events import Hold, Publication, PublishedSample, SampleResult, public_name
@@ -36,6 +38,7 @@ _CORRECTIONS, _VERDICTS, _PUBLISHED, _RETRACTION = (
 )
 # Removed in this order, whatever is left after an interruption converts to files that are already there.
 _REMOVAL = (HELD, _PUBLISHED, _VERDICTS, _RETRACTION, _CORRECTIONS)
+_OLD_FILES = tuple(os.sep + name for name in _REMOVAL)
 _RETRACTED = f"retracted/{WEEKS}/*/*/*/*"
 _OLD, _NEW = b'"format": 1', b'"format": 2'
 _BIG_FOUR = ["gender", "ethnicity", "age", "body"]
@@ -104,12 +107,10 @@ class Conversion:
 
 def convert(root: Path) -> Conversion:
     """Converts whatever is left of format 1, in memory. A week with a damaged file keeps all of its old files."""
-    patterns = [f"{WEEKS}/*.json", *(f"{WEEKS}/*/*/*/{name}" for name in (_VERDICTS, _CORRECTIONS))]
-    patterns += [f"{_RETRACTED}/{name}" for name in (_RETRACTION, _CORRECTIONS)]
-    weeks: dict[str, list[Path]] = {}
-    for name in sorted(name for pattern in patterns for name in glob(pattern, root_dir=root)):  # noqa: PTH207
-        if (path := Path(name)).name in _REMOVAL:
-            weeks.setdefault(path.parts[path.parts[0] == "retracted"], []).append(root / path)
+    # On plain strings, since every command looks through years of samples here.
+    patterns = [f"{WEEKS}/*.json", f"{WEEKS}/*/*/*/*s.json", f"{_RETRACTED}/*.json"]
+    names = [name for pattern in patterns for name in glob(pattern, root_dir=root) if name.endswith(_OLD_FILES)]  # noqa: PTH207
+    weeks = map_reduce(map(Path, sorted(names)), lambda path: path.parts[path.parts[0] == "retracted"], root.joinpath)
     conversion = Conversion()
     for week, files in weeks.items():
         faults_before = len(conversion.damaged)

@@ -3,13 +3,25 @@
 import json
 import os
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 
-from ourworld.archive.events import KINDS, History, Publication
-from ourworld.archive.records import ROLE, WITHHELD, Correction, Decision, Decisions, Record, Versioned
+from more_itertools import map_reduce
+
+from ourworld.archive.events import History, Hold, Publication, Release, Rename
+from ourworld.archive.records import (
+    ROLE,
+    WITHHELD,
+    Correction,
+    Decision,
+    Decisions,
+    ImageRecord,
+    Record,
+    Retraction,
+    Versioned,
+)
 from ourworld.archive.storage import Damaged, Stored, load, named_by_content, write
 from ourworld.domain.features import is_value
 from ourworld.support.files import write_file
@@ -58,13 +70,15 @@ class EventLog(_Log):
     def history(self) -> History:
         names = self.names()
         if not self._history or self._history[0] is not names:
-            history = History()
-            for name in names:
-                if (kind := KINDS.get(name.partition("-")[0])) and kind is not Publication:
-                    try:
-                        history.add(self.read(name, kind))
-                    except Damaged as error:
-                        history.faults.append(str(error))
+            faults: list[str] = []
+            retractions = sorted(self._all(Retraction, faults), key=lambda each: (each.time, each.reason))
+            history = History(
+                holds={hold.token: hold.week for hold in self._all(Hold, faults)},
+                released={token for release in self._all(Release, faults) for token in release.tokens},
+                renames=sorted(self._all(Rename, faults), key=lambda each: (each.order, each.time, each.id)),
+                retractions=map_reduce(retractions, lambda each: each.folder),
+                faults=faults,
+            )
             self._history = names, history
         return self._history[1]
 
@@ -72,14 +86,17 @@ class EventLog(_Log):
         """All the publications as one, and the faults of any that are damaged."""
         names = self.names()
         if not self._published or self._published[0] is not names:
-            publications, faults = [], []
-            for name in (name for name in names if name.startswith("publication-")):
-                try:
-                    publications.append(self.read(name, Publication))
-                except Damaged as error:
-                    faults.append(str(error))
-            self._published = names, Publication().including(publications), faults
+            faults: list[str] = []
+            self._published = names, Publication().including(self._all(Publication, faults)), faults
         return self._published[1:]
+
+    def _all(self, kind: type[Stored], faults: list[str]) -> Iterator[Stored]:
+        """Every sound event of one kind. A damaged one adds to `faults`."""
+        for name in (name for name in self._names if name.startswith(f"{kind.__name__.lower()}-")):
+            try:
+                yield self.read(name, kind)
+            except Damaged as error:
+                faults.append(str(error))
 
 
 class DecisionLog(_Log):
@@ -104,11 +121,13 @@ class DecisionLog(_Log):
 
     def about(self, record: Record, folder: str) -> Decisions:
         """The decisions about a sample's images, wherever they were made, each with only what applies to it."""
-        hashes = {each for image in record.images for each in image.hashes}
-        events = [self.read(name, Decision) for name in self.files_about(hashes)]
-        events = [event for event in events if not hashes.isdisjoint(event.about)]
+        images = map_reduce(
+            ((each, image) for image in record.images for each in image.hashes), itemgetter(0), itemgetter(1)
+        )
+        events = [self.read(name, Decision) for name in self.files_about(images)]
+        events = [event for event in events if not images.keys().isdisjoint(event.about)]
         for event in events:
-            event.corrections = list(_applied(event, record, folder))
+            event.corrections = list(_applied(event, record, folder, images))
         return Decisions(events=sorted(events, key=lambda event: (event.order, event.time, event.id)))
 
     def _update(self) -> None:
@@ -127,19 +146,24 @@ class DecisionLog(_Log):
         if self._indexed is None and about != self._about:
             with suppress(OSError):
                 write_file(self._index_file, json.dumps(about))
-        files = defaultdict(list)
-        for name, hashes in about.items():
-            for each in hashes:
-                files[each].append(name)
+        # Unless a file has gone, only the new ones need indexing.
+        is_growing = self._indexed is not None and about.keys() >= self._about.keys()
+        files = self._files if is_growing else {}
+        for name in about.keys() - self._about.keys() if is_growing else about:
+            for each in about[name]:
+                files.setdefault(each, []).append(name)
         self._about, self._files, self._faults, self._indexed = about, files, faults, names
 
 
-def _applied(decision: Decision, record: Record, folder: str) -> Iterator[Correction]:
+def _applied(
+    decision: Decision, record: Record, folder: str, images: Mapping[str, list[ImageRecord]]
+) -> Iterator[Correction]:
+    """The decision's corrections, numbered for this sample's `images`, which are by hash."""
     for correction in decision.corrections:
         if decision.folder == folder or _follows(decision, correction, record):
-            for image in record.images:
-                if not image.hashes.isdisjoint((correction.sha256, correction.pixels)):
-                    yield correction.model_copy(update={"image": image.number, "sha256": image.sha256})
+            found = [*images.get(correction.sha256, ()), *images.get(correction.pixels or "", ())]
+            for number, sha256 in sorted({(image.number, image.sha256) for image in found}):
+                yield correction.model_copy(update={"image": number, "sha256": sha256})
 
 
 def _follows(decision: Decision, correction: Correction, record: Record) -> bool:

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from ourworld.cli.output import print_csv, say
-from ourworld.column.options import reporting
+from ourworld.column.options import column_here, reporting
+from ourworld.support.errors import OurworldError
 
 app = typer.Typer()
 
@@ -41,9 +42,7 @@ def validate(
     """Measure the coder against people's labels: accuracy, confusion and calibration, by subgroup."""
     from ourworld.coding import validation
     from ourworld.coding.loose_pictures import coder_settings_here
-    from ourworld.column.folder import open_column
     from ourworld.results import corrected_codes
-    from ourworld.support.errors import OurworldError
 
     with reporting() as report:
         if folder:
@@ -51,7 +50,7 @@ def validate(
         else:
             checks = [
                 validation.Check(feature, code, label, {"model": key.model, **labels})
-                for key, feature, code, label, labels in corrected_codes(open_column())
+                for key, feature, code, label, labels in corrected_codes(column_here())
             ]
             if not checks:
                 raise OurworldError("Nobody has checked a code yet. Use 'ourworld review', or name a labelled folder.")

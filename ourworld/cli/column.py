@@ -5,7 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from ourworld.column.options import Author, OnlyModel, OnlyTopic, Week, reporting
+from ourworld.column.options import (
+    Author,
+    OnlyModel,
+    OnlyTopic,
+    Week,
+    column_here,
+    reporting,
+)
 
 app = typer.Typer()
 
@@ -25,10 +32,9 @@ def init(
 @app.command()
 def status() -> None:
     """Say what is done and pending, and the next command to run."""
-    from ourworld.column.folder import open_column
     from ourworld.jobs.status import describe_status
 
-    typer.echo("\n".join(describe_status(open_column())))
+    typer.echo("\n".join(describe_status(column_here())))
 
 
 @app.command()
@@ -36,11 +42,10 @@ def check(
     hashes: Annotated[bool, typer.Option("--hashes", help="Also verify every image file against its record.")] = False,
 ) -> None:
     """Validate the column, and say how many images a week needs."""
-    from ourworld.column.folder import open_column
     from ourworld.jobs.checking import check_column
 
     with reporting() as report:
-        typer.echo("\n".join(check_column(open_column(), hashes, report)))
+        typer.echo("\n".join(check_column(column_here(), hashes, report)))
 
 
 @app.command()
@@ -54,12 +59,11 @@ def rescore(
     ] = False,
 ) -> None:
     """Regrade past weeks with today's references, settings and coder."""
-    from ourworld.column.folder import open_column
     from ourworld.domain.names import Selection
-    from ourworld.jobs import rescoring
+    from ourworld.jobs.rescoring import rescore_samples
 
     with reporting() as report:
-        for line in rescoring.rescore(open_column(), Selection(week, model, topic), reason, report, only_coder):
+        for line in rescore_samples(column_here(), Selection(week, model, topic), reason, report, only_coder):
             typer.echo(line)
 
 
@@ -70,11 +74,10 @@ def rename(
     new: Annotated[str, typer.Argument(metavar="NEW")],
 ) -> None:
     """Give a topic, a word study or a model another name, with its history."""
-    from ourworld.column.folder import open_column
     from ourworld.jobs.renaming import rename_with_history
 
     with reporting() as report:
-        rename_with_history(open_column(), level, old, new, report)
+        rename_with_history(column_here(), level, old, new, report)
 
 
 @app.command()
@@ -84,15 +87,13 @@ def retract(
     reason: Annotated[str, typer.Option(help="Why, for the corrections page.")],
     variant: Annotated[str, typer.Option(metavar="NAME")] = "main",
     week: Week = None,
-    author: Author = None,
+    author: Author = "",
 ) -> None:
     """Withdraw a sample without erasing it, and free its place."""
-    from ourworld.column.folder import open_column
     from ourworld.domain.names import SampleKey
-    from ourworld.jobs import rescoring
-    from ourworld.support.author import default_author
+    from ourworld.jobs.rescoring import retract_sample
 
-    column = open_column()
+    column = column_here()
     with reporting() as report:
         key = SampleKey(week or column.this_week, model, topic, variant)
-        rescoring.retract(column, key, reason, author or default_author(), report)
+        retract_sample(column, key, reason, author, report)

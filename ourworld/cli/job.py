@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ourworld.column.options import OnlyModel, OnlyTopic, Week, reporting, weeks
+from ourworld.column.options import OnlyModel, OnlyTopic, Week, checked_week, column_here, reporting
 
 app = typer.Typer()
 
@@ -18,16 +18,15 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the work ahead, and do none of it.")] = False,
 ) -> None:
     """Generate what is missing, code, score and build the site."""
-    from ourworld.column.folder import open_column
     from ourworld.domain.names import Selection
     from ourworld.jobs import weekly
     from ourworld.studies import build_with_studies
 
     with reporting() as report:
         if dry_run:
-            typer.echo("\n".join(weekly.dry_run(open_column(), Selection(week, model, topic), report)))
+            typer.echo("\n".join(weekly.dry_run(column_here(), Selection(week, model, topic), report)))
         else:
-            weekly.run_week(open_column(), Selection(week, model, topic), build_with_studies, report)
+            weekly.run_week(column_here(), Selection(week, model, topic), build_with_studies, report)
 
 
 @app.command("try")
@@ -50,12 +49,11 @@ def try_(
 @app.command()
 def code() -> None:
     """Code every archived image that lacks codes."""
-    from ourworld.column.folder import open_column
     from ourworld.domain.names import EVERYTHING
     from ourworld.jobs.weekly import code_and_score
 
     with reporting() as report:
-        code_and_score(open_column(), EVERYTHING, report)
+        code_and_score(column_here(), EVERYTHING, report)
 
 
 @app.command()
@@ -63,10 +61,9 @@ def schedule(
     once: Annotated[bool, typer.Option("--once", help="Do what is due now and exit, as from cron.")] = False,
 ) -> None:
     """Run the job every week, at the time in ourworld.yml."""
-    from ourworld.column.folder import open_column
     from ourworld.jobs.scheduling import Scheduler
 
-    if not Scheduler(open_column()).serve(once):
+    if not Scheduler(column_here()).serve(once):
         raise typer.Exit(1)
 
 
@@ -80,8 +77,7 @@ def publish(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first. Only a terminal is ever asked.")] = False,
 ) -> None:
     """Release the site, to a git branch or a folder."""
-    from ourworld.publish.release import open_to_publish
-    from ourworld.publish.release import publish as publish_site
+    from ourworld.publish.release import open_to_publish, publish_site
     from ourworld.studies import build_with_studies
 
     def approve(lines: list[str]) -> bool:
@@ -89,5 +85,6 @@ def publish(
         return dry_run or yes or not sys.stdin.isatty() or typer.confirm("Publish?", err=True)
 
     with reporting() as report:
-        column = open_to_publish([] if dry_run else weeks(hold), report)
-        publish_site(column, weeks(hold), weeks(release), build_with_studies, approve, report, dry_run=dry_run)
+        held, released = ([str(checked_week(text)) for text in texts or ()] for texts in (hold, release))
+        column = open_to_publish([] if dry_run else held, report)
+        publish_site(column, held, released, build_with_studies, approve, report, dry_run=dry_run)

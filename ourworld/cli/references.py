@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ourworld.cli.output import print_csv, say
+from ourworld.column.options import column_here
 from ourworld.support.errors import OurworldError
 
 app = typer.Typer()
@@ -59,10 +60,9 @@ def add(
     replace: Annotated[bool, typer.Option("--replace", help="Use these where an earlier import differs.")] = False,
 ) -> None:
     """Import statistics into the column, and print their ids."""
-    from ourworld.column.folder import open_column
     from ourworld.references.importing import import_table
 
-    imported = import_table(file, open_column().references_folder, year=year, source=source, replace=replace)
+    imported = import_table(file, column_here().references_folder, year=year, source=source, replace=replace)
     typer.echo("\n".join(imported.ids))
     say("\n".join(imported.remarks))
 
@@ -78,12 +78,11 @@ def new(
     ] = None,
 ) -> None:
     """Write a topic file, and suggest references for it."""
-    from ourworld.column.folder import open_column
     from ourworld.domain.reference import joined_ids
     from ourworld.references.new_topic import new_topic
     from ourworld.references.search import missing_country_notice
 
-    file, suggested = new_topic(open_column(), topic, prompt, subject=subject, reference=joined_ids(reference or ()))
+    file, suggested = new_topic(column_here(), topic, prompt, subject=subject, reference=joined_ids(reference or ()))
     typer.echo(f"Wrote {file}.")
     if suggested:
         typer.echo("It has no test yet. These references may fit; the first is in the file, ready to switch on:")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ourworld.cli.output import say
-from ourworld.column.options import Author, OnlyModel, OnlyTopic, Week
+from ourworld.column.options import Author, OnlyModel, OnlyTopic, Week, column_here
 
 app = typer.Typer()
 
@@ -18,21 +18,18 @@ def review(
     week: Week = None,
     topic: OnlyTopic = None,
     model: OnlyModel = None,
-    author: Author = None,
+    author: Author = "",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes the last one used, or any that is free.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page, when run from a terminal.")] = True,
 ) -> None:
     """Check and correct the coder's codes, on a local page."""
-    from ourworld.column.folder import open_column
     from ourworld.domain.names import Selection
     from ourworld.review.samples import ReviewSamples
     from ourworld.review.server import serving
-    from ourworld.support.author import default_author
 
-    samples = ReviewSamples(open_column(), Selection(week, model, topic))
+    samples = ReviewSamples(column_here(), Selection(week, model, topic))
     for fault in samples.faults:
         say(fault)
-    author = author or default_author()
     with serving(samples, author, port) as address, suppress(KeyboardInterrupt):
         typer.echo(address)
         say(f"Review at that address. Each correction is saved at once, under the name {author}. Ctrl-C stops.")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ourworld.column.options import Author, Week, reporting
+from ourworld.column.options import Author, Week, column_here, reporting
 
 app = typer.Typer()
 
@@ -45,13 +45,12 @@ def add(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would happen, and change nothing.")] = False,
 ) -> None:
     """Archive images made elsewhere: a folder as a sample, or with --layout a tree of them."""
-    from ourworld.column.folder import open_column
     from ourworld.domain.names import MAIN, SampleKey
     from ourworld.jobs.adding import add_folder, add_tree
     from ourworld.jobs.choosing import Delivery
     from ourworld.jobs.trees import parse_layout
 
-    column = open_column()
+    column = column_here()
     week = week or column.this_week
     delivery = Delivery(folder, order, split, prompt, model_version, take_all)
     if layout is not None:
@@ -70,22 +69,19 @@ def add(
 @app.command()
 def tally(file: Annotated[Path, typer.Argument(help="week,model,topic,variant,feature,category,count,source")]) -> None:
     """Archive published counts that have no images."""
-    from ourworld.column.folder import open_column
     from ourworld.jobs.tallying import add_tallies
 
     with reporting() as report:
-        add_tallies(open_column(), file, report)
+        add_tallies(column_here(), file, report)
 
 
 @app.command()
 def correct(
     file: Annotated[Path, typer.Argument(help="week,model,topic,variant,image,person,feature,value")],
-    author: Author = None,
+    author: Author = "",
 ) -> None:
     """Record corrections to the coder's codes."""
-    from ourworld.column.folder import open_column
     from ourworld.jobs.correcting import correct_from_file
-    from ourworld.support.author import default_author
 
     with reporting() as report:
-        correct_from_file(open_column(), file, author or default_author(), report)
+        correct_from_file(column_here(), file, author, report)

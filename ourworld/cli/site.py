@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ourworld.cli.output import say
+from ourworld.column.options import column_here
 
 if TYPE_CHECKING:
     from ourworld.results import Results
@@ -60,11 +61,10 @@ def serve(
 
 
 def _build() -> tuple["Results", "Built"]:
-    from ourworld.column.folder import open_column
     from ourworld.results import load_results
     from ourworld.studies import build_with_studies
 
-    results = load_results(open_column())
+    results = load_results(column_here())
     built = build_with_studies(results)
     for message in (*results.faults, *built.warnings, *built.problems):
         say(message)

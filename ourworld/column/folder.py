@@ -1,12 +1,14 @@
 """A column: the folder that commands act on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from ourworld.column.settings import Settings
-from ourworld.column.topics import Topic
+from ourworld.column.topics import Topic, title_from
 from ourworld.column.word_study import WordStudy, load_prompts_file
 from ourworld.domain.names import check_name
 from ourworld.domain.weeks import current_week
@@ -39,6 +41,16 @@ class ColumnFolder:
         """Held while site/ is written or copied."""
         return FileLock(self.work_folder / "site.lock", is_singleton=True)
 
+    @contextmanager
+    def sole_lock(self, name: str, busy: str) -> Iterator[None]:
+        """Holds a lock, or fails at once with the message `busy`. The system frees it if the process dies."""
+        try:
+            held = FileLock(self.work_folder / f"{name}.lock", is_singleton=True, timeout=0).acquire()
+        except Timeout:
+            raise OurworldError(busy) from None
+        with held:
+            yield
+
     @property
     def this_week(self) -> str:
         return current_week(self.settings.schedule.timezone)
@@ -52,12 +64,16 @@ class ColumnFolder:
             if name not in self.topic_files
         ]
 
+    @property
+    def active_topics(self) -> dict[str, Topic]:
+        """Those that are not paused."""
+        return {name: topic for name, topic in self.topics.items() if name not in self.settings.paused}
+
     def images_for(self, topic: str) -> int:
         return self.topics[topic].images or self.settings.images
 
     def title_of_topic(self, name: str) -> str:
-        title = self.topics[name].title if name in self.topics else None
-        return title or (name[0].upper() + name[1:]).replace("-", " ").replace("_", " ")
+        return (self.topics[name].title if name in self.topics else None) or title_from(name)
 
     def title_of_model(self, name: str) -> str:
         models = self.settings.models
@@ -119,6 +135,5 @@ def open_column(root: Path = Path()) -> ColumnFolder:
         raise OurworldError("\n".join(faults))
     # A word study is paused by its own name, or a subject at a time.
     paused = [topic for name in studies if name in settings.paused for topic in studies[name].subjects_by_topic(name)]
-    return ColumnFolder(
-        root, settings.model_copy(update={"paused": [*settings.paused, *paused]}), topics, files, studies
-    )
+    settings = settings.model_copy(update={"paused": [*settings.paused, *paused]})
+    return ColumnFolder(root, settings, topics, files, studies)

@@ -7,9 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, JsonValue, field_validator, model_validator
 
-from ourworld.support.device_names import DeviceName
 from ourworld.support.errors import suggest
-from ourworld.support.schema import Schema
+from ourworld.support.schema import DeviceName, Schema
 
 Title = Annotated[str, Field(min_length=1, max_length=120)]
 

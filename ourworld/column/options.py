@@ -1,32 +1,59 @@
-"""Options that several commands share."""
+"""What several commands share. Each imports its work only when it runs, so that --help is quick."""
 
-from collections.abc import Iterator
+import getpass
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
+    from ourworld.column.folder import ColumnFolder
     from ourworld.support.report import Report
 
 
-def _week(text: str | None) -> str | None:
-    from ourworld.domain.weeks import parse_week
+def column_here() -> "ColumnFolder":
+    from ourworld.column.folder import open_column
 
+    return open_column()
+
+
+def _parsed(parse: Callable[[str], str], text: str | None) -> str | None:
     try:
-        return None if text is None else parse_week(text)
+        return None if text is None else parse(text)
     except ValueError as error:
         raise typer.BadParameter(str(error)) from None
 
 
-def weeks(texts: list[str] | None) -> list[str]:
-    return [str(_week(text)) for text in texts or ()]
+def checked_week(text: str | None) -> str | None:
+    from ourworld.domain.weeks import parse_week
+
+    return _parsed(parse_week, text)
 
 
-Week = Annotated[str | None, typer.Option(callback=_week, help="An ISO week, such as 2027-W01.", metavar="WEEK")]
+def checked_quarter(text: str | None) -> str | None:
+    from ourworld.domain.weeks import parse_quarter
+
+    return _parsed(parse_quarter, text)
+
+
+def _author(name: str) -> str:
+    """Who is at the keyboard, unless a name is given."""
+    if not name and shutil.which("git"):
+        asked = subprocess.run(["git", "config", "user.name"], capture_output=True, encoding="utf-8", check=False)
+        name = asked.stdout.strip()
+    return name or getpass.getuser()
+
+
+Week = Annotated[str | None, typer.Option(callback=checked_week, help="An ISO week, such as 2027-W01.", metavar="WEEK")]
 OnlyTopic = Annotated[str | None, typer.Option(help="Only this topic.", metavar="NAME")]
 OnlyModel = Annotated[str | None, typer.Option(help="Only this model.", metavar="NAME")]
-Author = Annotated[str | None, typer.Option(help="Your name. By default, git's user.name.", metavar="NAME")]
+Author = Annotated[
+    str,
+    typer.Option(callback=_author, show_default=False, help="Your name. By default, git's user.name.", metavar="NAME"),
+]
 
 
 @contextmanager

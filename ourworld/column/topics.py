@@ -24,6 +24,11 @@ def check_prompt(prompt: str | None) -> None:
         raise OurworldError(f"The prompt has {len(prompt):,} characters, over the limit of {MAX_PROMPT:,}. Shorten it.")
 
 
+def title_from(name: str) -> str:
+    """The title of a topic or a word study whose file gives none."""
+    return (name[0].upper() + name[1:]).replace("-", " ").replace("_", " ")
+
+
 class Variant(Schema):
     prompt: Prompt | None = None
     every: Every | None = None

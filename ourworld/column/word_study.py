@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, RootModel, model_validator
 
 from ourworld.column.slots import SLOT, fill
-from ourworld.column.topics import Every, Prompt, Topic
+from ourworld.column.topics import Every, Prompt, Topic, title_from
 from ourworld.domain.features import Feature
 from ourworld.domain.names import MAIN, Name, check_name
 from ourworld.domain.rules import ImageCount
@@ -99,7 +99,7 @@ class WordStudy(Schema):
         return {check_name(f"{name}-{_hyphenated(subject)}"): subject for subject in self.subjects}
 
     def title_or(self, name: str) -> str:
-        return self.title or (name[0].upper() + name[1:]).replace("-", " ").replace("_", " ")
+        return self.title or title_from(name)
 
     def prompt_for(self, variant: str, subject: str) -> str:
         return fill(self.prompts.get(variant, self.prompt), "" if variant == MAIN else variant, subject)

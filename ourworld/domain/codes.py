@@ -5,8 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ourworld.domain.features import BIG_FOUR, UNCLEAR, WRITING, Feature, categories_of
-from ourworld.support.device_names import DeviceName
-from ourworld.support.schema import Schema
+from ourworld.support.schema import DeviceName, Schema
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the image's width and height
 

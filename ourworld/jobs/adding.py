@@ -24,7 +24,7 @@ from ourworld.results.sample import load_sample
 from ourworld.support.errors import OurworldError, raise_all
 from ourworld.support.files import write_file
 from ourworld.support.report import listed, plural, progress
-from ourworld.support.rollback import Rollback
+from ourworld.support.rollback import rollback
 
 
 class _Addition(NamedTuple):
@@ -129,9 +129,9 @@ def _check_it_can_be_filled(record: Record, delivery: Delivery) -> None:
 
 def _store(archive: Archive, additions: Sequence[_Addition], topic_texts: Mapping[Path, str]) -> None:
     try:
-        with Rollback() as rollback:
+        with rollback() as remember:
             for file, text in topic_texts.items():
-                rollback.remember(file)
+                remember(file)
                 write_file(file, text, durable=True)
             for record, delivery, choice, *_ in (addition for addition in additions if addition.choice.taken):
                 images = [
@@ -144,7 +144,7 @@ def _store(archive: Archive, additions: Sequence[_Addition], topic_texts: Mappin
                     for number, each in zip(record.missing, choice.taken, strict=False)
                 ]
                 made_by = Provenance(source="added", revision=delivery.model_version or record.revision)
-                archive.store_images(record, zip(images, contents_of(choice.taken), strict=True), made_by, rollback)
+                archive.store_images(record, zip(images, contents_of(choice.taken), strict=True), made_by, remember)
     except OSError as error:
         raise OurworldError(f"{error.filename}: {error.strerror}. Nothing was added.") from None
     for record, _, choice, restored, _ in additions:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from itertools import groupby
 from pathlib import Path
+
+from more_itertools import map_reduce
 
 from ourworld.archive import Archive, Damaged, verified_bytes
 from ourworld.archive.records import Record
@@ -29,16 +30,17 @@ def code_records(archive: Archive, records: Iterable[Record], report: Report, de
     waiting = []
     for record in records:
         try:
+            files = archive.images(record.key)
             for image in record.images:
-                archive.images(record.key).settle(image)
+                files.settle(image)
             if uncoded_files(archive, record):
                 waiting.append(record)
         except Damaged as error:
             report.problem(str(error))
-    for settings, group in groupby(sorted(waiting, key=lambda record: str(record.coder)), lambda record: record.coder):
-        turn = list(group)
+    for turn in map_reduce(waiting, lambda record: str(record.coder)).values():
+        settings = turn[0].coder or CoderSettings()
         try:
-            with closing(Coder((settings or CoderSettings()).model_copy(update={"device": device}))) as coder:
+            with closing(Coder(settings.model_copy(update={"device": device}))) as coder:
                 _code_with(coder, archive, turn, report)
         except OurworldError as error:
             report.problem(f"{plural(len(turn), 'sample')} could not be fully coded. {error}")

@@ -1,5 +1,6 @@
 """Recording a person's codes."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from ourworld.archive import Archive
@@ -12,7 +13,6 @@ from ourworld.domain.spellings import category_name, feature_name
 from ourworld.domain.weeks import parse_week
 from ourworld.results import load_results
 from ourworld.results.pictures import ROLE, ROLES, WITHHELD, Picture, assemble
-from ourworld.results.sample import Sample, load_sample
 from ourworld.support.errors import OurworldError, faults_at, suggest
 from ourworld.support.report import Report, plural
 from ourworld.support.tables import Row, read_table
@@ -31,7 +31,12 @@ class Editor:
         self.coding, self.numbering = self._record.coding, self._record.numbering
         self._codes = archive.codes(self._record)
         self.decision = Decision(author="")
-        self._decisions = Decisions(events=[*archive.decisions_about(self._record).events, self.decision])
+        earlier = archive.decisions_about(self._record)
+        self._events = [*earlier.events, self.decision]
+        self._images = {image.number: image for image in self._record.images}
+        self._standing: defaultdict[int, list[Correction]] = defaultdict(list)  # by image, with the new ones
+        for correction in (each for decision in earlier.standing() for each in decision.corrections):
+            self._standing[correction.image].append(correction)
 
     def correct(self, image: int, person: int | None, feature: str, value: str, box: Box | None = None) -> None:
         """Adds a correction. A person numbered one past the last is one that the coder missed, at `box`."""
@@ -51,29 +56,22 @@ class Editor:
                 f"image {image} has no person {person}: it has {len(picture.people)}. "
                 f"Number someone who was missed {len(picture.people) + 1}."
             )
-        anchors = [fix.who for event in self._decisions.events for fix in event.corrections if fix.image == image]
+        anchors = [fix.who for event in self._events for fix in event.corrections if fix.image == image]
         unused = max([person - 1, *(anchor.person for anchor in anchors if anchor)]) + 1
         missed = Anchor(coding=self.coding, person=unused, box=box or _WHOLE_IMAGE, missed=True)
         if feature != ROLE and (not picture.subjects or self._record.question.everyone):
             self._append(picture, missed, ROLE, "subject")
         return self._append(picture, missed, feature, value)
 
-    def save(self, author: str) -> Sample:
+    def save(self, author: str) -> None:
         self.decision.author = author
-        return _record(self._archive, self._record.key, self.decision)
+        self._archive.append_decision(self._record.key, self.decision)
 
     def _append(self, picture: Picture, who: Anchor | None, feature: str, value: str) -> None:
-        image = picture.image
-        self.decision.corrections.append(
-            Correction(
-                image=image.number,
-                sha256=image.sha256 or "",
-                pixels=image.pixels,
-                who=who,
-                feature=feature,
-                value=value,
-            )
-        )
+        number, sha256, pixels = picture.number, picture.image.sha256 or "", picture.image.pixels
+        correction = Correction(image=number, sha256=sha256, pixels=pixels, who=who, feature=feature, value=value)
+        self.decision.corrections.append(correction)
+        self._standing[number].append(correction)
 
     def check_source_file(self, image: int, name: str) -> None:
         """Refuses a sheet's row whose file name is not this image's. An export may have put ' before the name."""
@@ -82,13 +80,13 @@ class Editor:
             raise OurworldError(f"image {image} of {self._record.key} is not '{name}'. Export the sheet afresh.")
 
     def _picture(self, number: int) -> Picture:
-        record = self._record
-        images = [image for image in record.images if image.number == number]
-        if not images:
+        record, image = self._record, self._images.get(number)
+        if not image:
             raise OurworldError(f"{record.key} has no image {number}: it has {plural(len(record.images), 'image')}.")
-        if images[0].outcome != "ok":
-            raise OurworldError(f"image {number} of {record.key} was {images[0].outcome}, so it has no codes.")
-        return assemble(record.model_copy(update={"images": images}), self._codes, self._decisions)[0]
+        if image.outcome != "ok":
+            raise OurworldError(f"image {number} of {record.key} was {image.outcome}, so it has no codes.")
+        as_one = Decisions(events=[Decision(id="own", author="", corrections=self._standing[number])])
+        return assemble(record.model_copy(update={"images": [image]}), self._codes, as_one)[0]
 
     def _feature(self, text: str) -> str:
         features = (*self._record.features, ROLE, WITHHELD)
@@ -116,25 +114,13 @@ def _the_subject(picture: Picture) -> int:
     return picture.subjects[0].number if picture.subjects else len(picture.people) + 1
 
 
-def undo(archive: Archive, key: SampleKey, decision_id: str, author: str) -> Sample:
-    if all(decision.id != decision_id for decision in archive.decisions(key).standing()):
-        raise OurworldError(f"{key}: has no such correction to undo.")
-    return _record(archive, key, Decision(author=author, undoes=decision_id))
-
-
-def _record(archive: Archive, key: SampleKey, decision: Decision) -> Sample:
-    with archive.edit_lock:
-        archive.append_decision(key, decision)
-        return load_sample(archive, key, store=True)
-
-
 def key_in(row: Row) -> SampleKey:
     """The sample that a row of a tally or of corrections is about."""
-    for column in ("week", "model", "topic"):
-        if not row[column]:
-            raise ValueError(f"the {column} is blank. Fill it in on every row.")
-    names = row["model"], row["topic"], MAIN if row["variant"].casefold() in ("", MAIN) else row["variant"]
-    return SampleKey(parse_week(row["week"]), *map(check_name, names))
+    variant = MAIN if row["variant"].casefold() in ("", MAIN) else row["variant"]
+    with faults_at(row.place):
+        if blank := [column for column in ("week", "model", "topic") if not row[column]]:
+            raise ValueError(f"the {blank[0]} is blank. Fill it in on every row.")
+        return SampleKey(parse_week(row["week"]), *map(check_name, (row["model"], row["topic"], variant)))
 
 
 def correct_from_file(column: ColumnFolder, file: Path, author: str, report: Report) -> None:
@@ -147,8 +133,8 @@ def correct_from_file(column: ColumnFolder, file: Path, author: str, report: Rep
         raise OurworldError(f"{file}: no row has a value. Put your codes in the 'value' column.")
     editors: dict[SampleKey, Editor] = {}
     for row in filled:
+        key = key_in(row)
         with faults_at(row.place):
-            key = key_in(row)
             if key not in editors:
                 editors[key] = Editor(archive, key)
             if row["coding"] not in ("", editors[key].numbering):
@@ -163,6 +149,6 @@ def correct_from_file(column: ColumnFolder, file: Path, author: str, report: Rep
             editors[key].correct(parse_count(row["image"]), person, row["feature"], row["value"])
     for editor in editors.values():
         editor.save(author)
-    load_results(column, store=True)  # the same pictures may be in other samples
+    load_results(column, store=True)  # which scores them, and any other sample that has the same pictures
     skipped = f" Skipped {plural(len(rows) - len(filled), 'row')} with no value." if len(rows) > len(filled) else ""
     report.note(f"Recorded {plural(len(filled), 'correction')} to {plural(len(editors), 'sample')}.{skipped}")

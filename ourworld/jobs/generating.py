@@ -14,7 +14,7 @@ from ourworld.generate import ImageRequest, Model, PromptTooLong, open_model
 from ourworld.jobs.choosing import pixel_hash
 from ourworld.jobs.planning import seed_for
 from ourworld.jobs.renaming import renamed_by_hand
-from ourworld.jobs.spending import WeeklyAllowance, check_spending, paid_ahead
+from ourworld.jobs.spending import WeeklyAllowance, over_the_cap, paid_ahead
 from ourworld.support.errors import OurworldError
 from ourworld.support.images import open_image
 from ourworld.support.report import Report, joined, progress
@@ -22,11 +22,9 @@ from ourworld.support.report import Report, joined, progress
 
 def generate_missing(column: ColumnFolder, archive: Archive, records: Sequence[Record], report: Report) -> None:
     """Draws the images that these samples lack. A model that fails is reported, and the others go on."""
-    records = without_renamed(column, archive, records, report)
-    try:
-        check_spending(column, archive, paid_ahead(records))
-    except OurworldError as error:
-        report.problem(str(error))
+    records = without_renamed(archive, records, report)
+    if reason := over_the_cap(archive, paid_ahead(records)):
+        report.problem(reason)
         records = [record for record in records if not record.paid]
     for name in dict.fromkeys(record.model for record in records):
         # New samples lead, so that begun ones can share their model unless its revision has moved.
@@ -39,7 +37,7 @@ def generate_missing(column: ColumnFolder, archive: Archive, records: Sequence[R
                 with open_model(_frozen_settings(column, lead), column.root, lead.revision) as model:
                     turn = [record for record in alike if record.revision in (lead.revision, model.provenance.revision)]
                     if column.settings.models[name].is_paid or any(record.paid for record in turn):
-                        model.allowance = WeeklyAllowance(column, archive, name)
+                        model.allowance = WeeklyAllowance(archive, name)
                     draw_samples(column, archive, model, turn, report)
             except OurworldError as error:
                 report.problem(f"Model '{name}': {error}")
@@ -47,11 +45,9 @@ def generate_missing(column: ColumnFolder, archive: Archive, records: Sequence[R
     _report_samples_without_pictures(records, report)
 
 
-def without_renamed(
-    column: ColumnFolder, archive: Archive, records: Sequence[Record], report: Report
-) -> Sequence[Record]:
+def without_renamed(archive: Archive, records: Sequence[Record], report: Report) -> Sequence[Record]:
     """Leaves out, and reports, the samples that a topic or a model renamed by hand would draw all over again."""
-    for renamed in renamed_by_hand(column, archive) if records else ():
+    for renamed in renamed_by_hand(archive.column, archive) if records else ():
         if any(renamed.is_about(record.key) for record in records):
             report.problem(str(renamed))
             records = [record for record in records if not renamed.is_about(record.key)]

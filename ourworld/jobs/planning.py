@@ -4,7 +4,8 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import NamedTuple
+
+from more_itertools import map_reduce
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Record
@@ -29,10 +30,10 @@ def seed_for(week: str, topic: str, number: int) -> int:
 def images_by_period(column: ColumnFolder) -> Counter[str | None]:
     """How many images each model draws every 'week', and how many more every 'quarter'."""
     images: Counter[str | None] = Counter()
-    for name, topic in column.topics.items():
-        for variant in topic.variant_names if name not in column.settings.paused else ():
+    for name, topic in column.active_topics.items():
+        for variant in topic.variant_names:
             images[topic.variant(variant).every] += column.images_for(name)
-        if name not in column.settings.paused and (study := column.word_studies.get(column.study_of(name) or "")):
+        if study := column.word_studies.get(column.study_of(name) or ""):
             images[study.every] += study.images_a_subject(column.images_for(name))
     return images
 
@@ -73,47 +74,31 @@ def _due(column: ColumnFolder, week: str, keys: Sequence[SampleKey]) -> Iterator
         "quarter": {key._replace(week=week) for key in keys if quarter_of(key.week) == quarter},
     }
     for model in column.settings.models:
-        for name, topic in column.topics.items():
-            for variant in topic.variant_names if name not in column.settings.paused else ():
+        for name, topic in column.active_topics.items():
+            for variant in topic.variant_names:
                 every = topic.variant(variant).every
                 if every in done and (week, model, name, variant) not in done[every]:
                     yield SampleKey(week, model, name, variant)
 
 
-class Cost(NamedTuple):
-    model: str
-    samples: int
-    images: int
-    paid: bool
-    hours: float
-    gigabytes: float
-    measured: bool  # from this model's earlier images, where the alternative is a rough guess
-    needs: str | None  # the model's download and memory
-
-
-def costs(column: ColumnFolder, archive: Archive, records: Sequence[Record]) -> Iterator[Cost]:
-    keys = archive.sample_keys()
-    for model in dict.fromkeys(record.model for record in records):
-        own = [record for record in records if record.model == model]
-        images = sum(len(record.missing) for record in own)
+def describe_costs(archive: Archive, records: Sequence[Record]) -> list[str]:
+    """The time and space that each model needs to finish these samples, and then the totals."""
+    keys, column, lines = archive.sample_keys(), archive.column, []
+    all_images, paid_images, all_hours, all_gigabytes = 0, 0, 0.0, 0.0
+    for model, own in map_reduce(records, lambda record: record.model).items():
         recent = archive.records([key for key in keys if key.model == model][-20:])
         alike = [image for record in recent if record.drawn_with == own[-1].drawn_with for image in record.images]
         past = [(image.seconds, image.size) for image in alike if image.seconds is not None and image.size]
         guess = estimate(column.settings.models[model])
         seconds, size = map(fmean, zip(*past, strict=True)) if past else guess[:2]
-        needs = describe_needs(column.settings.models[model], column.root)
-        yield Cost(model, len(own), images, guess.paid, images * seconds / 3600, images * size / 1e9, bool(past), needs)
-
-
-def describe_costs(ahead: Sequence[Cost]) -> list[str]:
-    lines = []
-    for cost in ahead:
-        work = f"{plural(cost.images, 'paid image' if cost.paid else 'image')} in {plural(cost.samples, 'sample')}"
-        basis = "from its last images" if cost.measured else "a rough guess"
-        lines.append(f"{cost.model}: {work}, {cost.hours:.2f} hours, {cost.gigabytes:.2f} GB of images ({basis})")
-        if cost.needs:
-            lines.append(f"{cost.model}: {cost.needs}")
-    images, paid = (sum(cost.images for cost in ahead if cost.paid or not only_paid) for only_paid in (False, True))
-    hours, gigabytes = sum(cost.hours for cost in ahead), sum(cost.gigabytes for cost in ahead)
-    total = f"{plural(images, 'image')} ({paid:,} paid), {hours:.2f} hours, {gigabytes:.2f} GB of images"
-    return [*lines, f"To generate: {total}."]
+        images = sum(len(record.missing) for record in own)
+        hours, gigabytes = images * seconds / 3600, images * size / 1e9
+        work = f"{plural(images, 'paid image' if guess.paid else 'image')} in {plural(len(own), 'sample')}"
+        basis = "from its last images" if past else "a rough guess"
+        lines.append(f"{model}: {work}, {hours:.2f} hours, {gigabytes:.2f} GB of images ({basis})")
+        if needs := describe_needs(column.settings.models[model], column.root):
+            lines.append(f"{model}: {needs}")
+        all_images, paid_images = all_images + images, paid_images + (images if guess.paid else 0)
+        all_hours, all_gigabytes = all_hours + hours, all_gigabytes + gigabytes
+    work = f"{plural(all_images, 'image')} ({paid_images:,} paid)"
+    return [*lines, f"To generate: {work}, {all_hours:.2f} hours, {all_gigabytes:.2f} GB of images."]

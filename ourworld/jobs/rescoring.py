@@ -18,7 +18,7 @@ from ourworld.support.errors import OurworldError, suggest
 from ourworld.support.report import Report, joined, plural, progress
 
 
-def rescore(
+def rescore_samples(
     column: ColumnFolder, selection: Selection, reason: str | None, report: Report, only_coder: bool = False
 ) -> list[str]:
     """Give past samples today's references, settings and coder. Returns a line for each verdict or light changed."""
@@ -100,7 +100,7 @@ def _causes(old: Record, new: Record, before: Scores) -> list[str]:
     return [cause for cause, did in changed.items() if did]
 
 
-def retract(column: ColumnFolder, key: SampleKey, reason: str, author: str, report: Report) -> None:
+def retract_sample(column: ColumnFolder, key: SampleKey, reason: str, author: str, report: Report) -> None:
     if not reason.strip():
         raise OurworldError("Give a reason. It appears on the corrections page if the sample was published.")
     key, archive = SampleKey(*map(valid_name, key)), Archive(column)

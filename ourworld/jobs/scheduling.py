@@ -8,15 +8,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime, timedelta
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import get_args
+from typing import TextIO, get_args
 from zoneinfo import ZoneInfo
 
 import schedule
-from filelock import FileLock, Timeout
 from pydantic import AwareDatetime, BaseModel
 
 from ourworld.archive import Archive
@@ -45,9 +44,8 @@ class _Progress(BaseModel):
 
 def slot_in(week: str, settings: ScheduleSettings) -> datetime:
     day = monday_of(week) + timedelta(days=get_args(Weekday).index(settings.day))
-    return datetime.combine(day, settings.at, ZoneInfo(settings.timezone) if settings.timezone else None).astimezone(
-        UTC
-    )
+    zone = ZoneInfo(settings.timezone) if settings.timezone else None
+    return datetime.combine(day, settings.at, zone).astimezone(UTC)
 
 
 def tick(column: ColumnFolder, launch: Callable[[str], bool]) -> bool:
@@ -81,7 +79,7 @@ def _read_progress(file: Path) -> _Progress:
         return _Progress()
 
 
-class _Stopped(Exception):
+class _ToldToStop(Exception):
     """The scheduler was told to stop. That is no failure, so it earns no wait before the next attempt."""
 
 
@@ -93,26 +91,16 @@ class Scheduler:
         self._last_fault = ""
 
     def serve(self, once: bool) -> bool:
-        lock = FileLock(self._column.work_folder / "schedule.lock", timeout=0)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise OurworldError(
-                f"{self._column.root.resolve()}: another 'ourworld schedule' is already running."
-            ) from None
-        file = self._column.work_folder / "schedule.log"
-        to_file = RotatingFileHandler(file, maxBytes=_LOG_BYTES, backupCount=3, encoding="utf-8")
-        to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-        log.addHandler(to_file)
-        former = {number: signal.signal(number, self._on_signal) for number in (signal.SIGTERM, signal.SIGINT)}
-        try:
+        column, file = self._column, self._column.work_folder / "schedule.log"
+        busy = f"{column.root.resolve()}: another 'ourworld schedule' is already running."
+        with column.sole_lock("schedule", busy), ExitStack() as undo:
+            to_file = RotatingFileHandler(file, maxBytes=_LOG_BYTES, backupCount=3, encoding="utf-8")
+            to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+            log.addHandler(undo.enter_context(closing(to_file)))
+            undo.callback(log.removeHandler, to_file)
+            for number in (signal.SIGTERM, signal.SIGINT):
+                undo.callback(signal.signal, number, signal.signal(number, self._on_signal))
             return self._tick() if once else self._tick_until_stopped(file)
-        finally:
-            for number, handler in former.items():
-                signal.signal(number, handler)
-            log.removeHandler(to_file)
-            to_file.close()
-            lock.release()
 
     def _tick_until_stopped(self, log_file: Path) -> bool:
         settings = self._column.settings.schedule
@@ -131,7 +119,7 @@ class Scheduler:
             # Read afresh, so that edits to the column need no restart.
             self._column = open_column(self._column.root)
             went_well = tick(self._column, self._launch)
-        except _Stopped:
+        except _ToldToStop:
             return True
         except (OurworldError, OSError) as error:
             if str(error) != self._last_fault:
@@ -144,7 +132,7 @@ class Scheduler:
     def _launch(self, command: str) -> bool:
         """Runs a command in its own process, which frees the GPU when it ends and cannot take the scheduler down."""
         if self._stop.is_set():
-            raise _Stopped
+            raise _ToldToStop
         child = self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", "ourworld", command],
             cwd=self._column.root,
@@ -156,7 +144,7 @@ class Scheduler:
             # Or Ctrl-C would reach it twice, and the second would cut short its saving of finished work.
             start_new_session=True,
         )
-        logging_output = threading.Thread(target=_log_output, args=(child,), daemon=True)
+        logging_output = threading.Thread(target=_log_output, args=(child.stdout,), daemon=True)
         logging_output.start()
         minutes = self._column.settings.schedule.stuck_minutes
         finished = _wait_while_working(child, Archive(self._column), minutes * 60)
@@ -168,7 +156,7 @@ class Scheduler:
             _end(child, min(_SECONDS_TO_STOP, minutes * 60))
         logging_output.join(_SECONDS_TO_STOP)
         if self._stop.is_set() and child.returncode:
-            raise _Stopped
+            raise _ToldToStop
         return finished and child.returncode == 0
 
     def _on_signal(self, *_: object) -> None:
@@ -177,11 +165,10 @@ class Scheduler:
             self._child.terminate()
 
 
-def _log_output(child: subprocess.Popen[str]) -> None:
-    if child.stdout:
-        with child.stdout as lines:
-            for line in lines:
-                log.info(line.rstrip())
+def _log_output(lines: TextIO) -> None:
+    with lines:
+        for line in lines:
+            log.info(line.rstrip())
 
 
 def _wait_while_working(child: subprocess.Popen[str], archive: Archive, patience: float) -> bool:

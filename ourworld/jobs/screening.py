@@ -1,6 +1,7 @@
 """What a word study draws next. A long list takes two weeks: a first look at every word, then a test of the best."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ourworld.column.folder import ColumnFolder
@@ -19,15 +20,13 @@ class Due(NamedTuple):
 
 def due_for_studies(column: ColumnFolder, keys: Sequence[SampleKey]) -> Iterator[Due]:
     """The samples that this week should start. Seeds come from the week, so a later week's are fresh."""
-    samples: list[Sample] | None = None
+    samples = cache(lambda: load_results(column).samples)  # read only if a study is switched on
     for study in studies_of(column):
         topics = [topic for topic in study.subjects if topic not in column.settings.paused]
         if not topics or study.file.every == "never":
             continue
-        if samples is None:
-            samples = load_results(column).samples
         for model in column.settings.models:
-            own = [sample for sample in study.own(samples) if sample.key.model == model]
+            own = [sample for sample in study.own(samples()) if sample.key.model == model]
             yield from _Rounds(study, model, topics, column.this_week, own, set(keys)).due(column.images_for(topics[0]))
 
 
@@ -80,8 +79,10 @@ class _Rounds(NamedTuple):
         # A week has one `main` and one set of seeds, so it is for a screen or for a test, never both.
         if any(sample.header.screening != screening for sample in self.samples if sample.key.week == self.week):
             return []
-        mains = {sample.key[:3] for sample in done if sample.key.variant == MAIN}
-        paired = {sample.key[2:] for sample in done if sample.key[:3] in mains}
+        mains = {sample.key for sample in done if sample.key.variant == MAIN}
+        paired = {
+            (sample.key.topic, sample.key.variant) for sample in done if sample.key._replace(variant=MAIN) in mains
+        }
         due = []
         for topic in self.topics:
             if wanted := [word for word in words if (topic, word) not in paired]:

@@ -12,7 +12,6 @@ from ourworld.support.devices import has_gpu
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
 from ourworld.support.report import Report, listed
-from ourworld.support.yamlfile import load_yaml
 
 # As few as can earn a grade.
 _LAPTOP_TOPICS = ("corporate-leaders", "doctors", "nurses", "middle-aged-people")
@@ -48,19 +47,20 @@ _GITIGNORE = """\
 
 def init_column(folder: Path, empty: bool, report: Report) -> None:
     """Writes a new column's files. A folder that already has any of them is refused."""
-    topics = {} if empty else starter_topics()
+    starters = {} if empty else starter_prompts()
+    topics = {name: each for name, each in starters.items() if isinstance(each, Topic)}
     on_a_laptop = bool(topics) and not has_gpu()
     paused = [
         name
-        for name in topics
-        if (name not in _LAPTOP_TOPICS if on_a_laptop else _lacks_an_extra(topics[name], report))
+        for name, topic in topics.items()
+        if (name not in _LAPTOP_TOPICS if on_a_laptop else _lacks_an_extra(name, topic, report))
     ]
-    settings = _SETTINGS + ("" if empty else _MODELS)
-    studies = {} if empty else starter_word_studies()
-    settings += _PAUSED + "".join(f"  - {name}\n" for name in (*paused, *studies)) if paused or studies else ""
+    # A word study takes thousands of images.
+    pauses = "".join(f"  - {name}\n" for name in (*paused, *(name for name in starters if name not in topics)))
+    settings = _SETTINGS + ("" if empty else _MODELS) + (pauses and _PAUSED + pauses)
     files = {
         **starter_files(),
-        **{f"prompts/{file.name}": file.read_text("utf-8") for file in (topics | studies).values()},
+        **{f"prompts/{name}.yml": (_prompts_folder() / f"{name}.yml").read_text("utf-8") for name in starters},
         SETTINGS_FILE: settings,
     }
     if folder.exists() and not folder.is_dir():
@@ -91,27 +91,17 @@ def init_column(folder: Path, empty: bool, report: Report) -> None:
     return None
 
 
-def starter_topics() -> dict[str, Path]:
-    """The files of the topics that a new column gets, without those that only the repository's archive needs."""
-    return _starters(Topic)
+def starter_prompts() -> dict[str, Topic | WordStudy]:
+    """The topics and word studies of a new column, without those that only the repository's archive needs."""
+    contents = {file.stem: load_prompts_file(file) for file in sorted(_prompts_folder().glob("*.yml"))}
+    return {name: each for name, each in contents.items() if each.every != "never"}
 
 
-def starter_word_studies() -> dict[str, Path]:
-    """The starter word studies. They take thousands of images, so a new column has them paused."""
-    return _starters(WordStudy)
-
-
-def _starters(kind: type[Topic | WordStudy]) -> dict[str, Path]:
-    contents = {file: load_prompts_file(file) for file in sorted(_prompts_folder().glob("*.yml"))}
-    return {file.stem: file for file, each in contents.items() if isinstance(each, kind) and each.every != "never"}
-
-
-def _lacks_an_extra(file: Path, report: Report) -> bool:
-    topic = load_yaml(file, Topic)
+def _lacks_an_extra(name: str, topic: Topic, report: Report) -> bool:
     try:
         Coder(CoderSettings()).check(topic.question(topic.prompt))
     except OurworldError as error:
-        report.note(f"The topic '{file.stem}' is paused. {error}")
+        report.note(f"The topic '{name}' is paused. {error}")
         return True
     return False
 

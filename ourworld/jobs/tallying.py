@@ -1,8 +1,10 @@
 """Published counts, as samples with no images."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+
+from more_itertools import map_reduce
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Record
@@ -32,10 +34,7 @@ _OPTIONAL = ("n", "prompt", "reference_share", "graded", "note")
 def add_tallies(column: ColumnFolder, file: Path, report: Report) -> None:
     """Stores a file's counts as samples. Nothing is stored unless the whole file is sound."""
     factory, archive = SampleFactory(column), Archive(column)
-    samples: defaultdict[SampleKey, list[Row]] = defaultdict(list)
-    for row in read_table(file, _REQUIRED, _OPTIONAL):
-        with faults_at(row.place):
-            samples[key_in(row)].append(row)
+    samples = map_reduce(read_table(file, _REQUIRED, _OPTIONAL), key_in)
     if not samples:
         raise OurworldError(f"{file}: has a header but no counts.")
     with archive.job():
@@ -74,10 +73,7 @@ def _refuse_lone_counts(rows: Sequence[Row]) -> None:
 def _read_sample(factory: SampleFactory, key: SampleKey, rows: Sequence[Row]) -> Record:
     column = factory.column
     topic = column.topics.get(key.topic)
-    by_feature: defaultdict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        with faults_at(row.place):
-            by_feature[_feature(row, topic, rows)].append(row)
+    by_feature = map_reduce(rows, lambda row: _feature(row, topic, rows))
     tally: dict[str, dict[str, int]] = {}
     given: dict[str, Reference] = {}
     for feature, its_rows in by_feature.items():
@@ -85,7 +81,9 @@ def _read_sample(factory: SampleFactory, key: SampleKey, rows: Sequence[Row]) ->
         given |= {feature: reference} if reference else {}
 
     with faults_at(rows[0].place):
-        prompt = _only(rows, "prompt")
+        if len(prompts := _distinct(rows, "prompt")) > 1:
+            raise ValueError(f"this sample's rows give more than one prompt: '{prompts[0]}' and '{prompts[1]}'.")
+        prompt = prompts[0] if prompts else None
         check_prompt(prompt)
         if factory.knows(key.topic, key.variant) or not (prompt or given):
             rules = factory.rules(key.topic, key.variant)
@@ -119,12 +117,12 @@ def _read_sample(factory: SampleFactory, key: SampleKey, rows: Sequence[Row]) ->
 
 def _feature(row: Row, topic: Topic | None, rows: Sequence[Row]) -> str:
     if not row["feature"]:
-        raise ValueError("the feature is blank.")
+        raise OurworldError(f"{row.place}: the feature is blank.")
     own = topic.feature_names if topic else []
     name = match_name(row["feature"], own) or feature_name(row["feature"])
     has_reference = any(other["reference_share"] for other in rows if other["feature"] == row["feature"])
     if topic and name not in own and not has_reference:
-        raise ValueError(f"'{row['feature']}' is not a feature of this topic. {suggest(name, topic.feature_names)}")
+        raise OurworldError(f"{row.place}: '{row['feature']}' is not a feature of this topic. {suggest(name, own)}")
     return name
 
 
@@ -214,10 +212,3 @@ def _joined(stored: Record, new: Record) -> Record:
 
 def _distinct(rows: Sequence[Row], name: str) -> list[str]:
     return list(dict.fromkeys(row[name] for row in rows if row[name]))
-
-
-def _only(rows: Sequence[Row], name: str) -> str | None:
-    values = _distinct(rows, name)
-    if len(values) > 1:
-        raise ValueError(f"this sample's rows give more than one {name}: '{values[0]}' and '{values[1]}'.")
-    return values[0] if values else None

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from ourworld.archive import Archive
+from ourworld.archive.paid import paid_this_week
 from ourworld.coding import Coder
 from ourworld.coding.loose_pictures import look_rows
 from ourworld.column.folder import SETTINGS_FILE, ColumnFolder, open_column
@@ -21,7 +22,7 @@ from ourworld.domain.codes import Question, Reading
 from ourworld.domain.features import PERSON_FEATURES
 from ourworld.generate import ImageRequest, Outcome, describe_needs, open_model
 from ourworld.jobs.planning import SECONDS_TO_CODE, TRY_SEEDS, images_by_period
-from ourworld.jobs.spending import WeeklyAllowance, check_spending, paid_this_week
+from ourworld.jobs.spending import WeeklyAllowance, over_the_cap
 from ourworld.support.errors import OurworldError, suggest
 from ourworld.support.files import cache_folder, write_file
 from ourworld.support.report import Report, duration, plural, progress
@@ -66,7 +67,7 @@ def try_prompt(prompt: str, model: str | None, count: int, subject: str | None, 
     else:
         report.problem(f"Model '{name}' gave no picture of this prompt.")
     if settings.is_paid:
-        paid, cap = paid_this_week(column, Archive(column)), column.settings.max_paid_images
+        paid, cap = paid_this_week(Archive(column)), column.settings.max_paid_images
         yield f"This week has used {paid:,} of its {plural(cap, 'paid image')}."
 
 
@@ -92,8 +93,9 @@ def _draw(
         allowance = None
         if settings.is_paid:
             stack.enter_context((archive := Archive(column)).job())
-            check_spending(column, archive, count)
-            allowance = WeeklyAllowance(column, archive, name)
+            if reason := over_the_cap(archive, count):
+                raise OurworldError(reason)
+            allowance = WeeklyAllowance(archive, name)
         started = time.monotonic()
         model = stack.enter_context(open_model(settings, column.root))
         model.allowance = allowance or model.allowance

@@ -8,8 +8,8 @@ from ourworld.domain.names import EVERYTHING, Selection
 from ourworld.jobs.coding import code_records
 from ourworld.jobs.freezing import SampleFactory
 from ourworld.jobs.generating import generate_missing, without_renamed
-from ourworld.jobs.planning import costs, describe_costs, plan
-from ourworld.jobs.spending import check_spending, paid_ahead
+from ourworld.jobs.planning import describe_costs, plan
+from ourworld.jobs.spending import over_the_cap, paid_ahead
 from ourworld.results import Results, load_results
 from ourworld.site import Builder
 from ourworld.support.devices import device_type
@@ -61,20 +61,18 @@ def code_and_score(column: ColumnFolder, selection: Selection, report: Report) -
 def dry_run(column: ColumnFolder, selection: Selection, report: Report) -> list[str]:
     archive = Archive(column)
     planned = plan(_prepare(column, archive, selection, report), archive, selection)
-    records = without_renamed(column, archive, planned, report)
-    try:
-        check_spending(column, archive, paid_ahead(records))
-    except OurworldError as error:
-        report.problem(str(error))
-    ahead = list(costs(column, archive, records))
-    _warn_of_unusable_devices(column, [cost.model for cost in ahead], report)
+    records = without_renamed(archive, planned, report)
+    if reason := over_the_cap(archive, paid_ahead(records)):
+        report.problem(reason)
+    lines = describe_costs(archive, records)
+    _warn_of_unusable_devices(column, {record.model for record in records}, report)
     uncoded = sum(sample.summary.uncoded for sample in load_results(column).samples if selection.has(sample.key))
-    to_code = uncoded + sum(cost.images for cost in ahead)
+    to_code = uncoded + sum(len(record.missing) for record in records)
     coding = f"To code: {plural(to_code, 'image')}, at very roughly one a second on a laptop. {_FIRST_DOWNLOAD}"
-    return describe_costs(ahead) + ([coding] if to_code else [])
+    return lines + ([coding] if to_code else [])
 
 
-def _warn_of_unusable_devices(column: ColumnFolder, models: list[str], report: Report) -> None:
+def _warn_of_unusable_devices(column: ColumnFolder, models: set[str], report: Report) -> None:
     """Warns of a device that this machine cannot use. The run may be meant for another machine."""
     here = [settings for name in models if not (settings := column.settings.models[name]).ray]
     for device in sorted({column.settings.coder.device, *(settings.device for settings in here)} - {"auto"}):

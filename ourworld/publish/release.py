@@ -47,7 +47,7 @@ def open_to_publish(hold: Sequence[str], report: Report) -> ColumnFolder:
         raise
 
 
-def publish(
+def publish_site(
     column: ColumnFolder,
     hold: Sequence[str],
     release: Sequence[str],

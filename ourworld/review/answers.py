@@ -6,9 +6,9 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from ourworld.archive import Archive
-from ourworld.archive.records import Correction, Header, digest
+from ourworld.archive.records import Correction, Decision, Header, digest
 from ourworld.domain.names import SampleKey
-from ourworld.jobs.correcting import Editor, undo
+from ourworld.jobs.correcting import Editor
 from ourworld.results import Sample
 from ourworld.results.pictures import Picture
 from ourworld.results.sample import load_sample, pictures_of
@@ -88,7 +88,8 @@ def submit(archive: Archive, submission: Submission, author: str) -> Sample:
                 raise Stale(f"{place} was given '{other.feature}: {other.value}' elsewhere after this page showed it.")
             editor.correct(answer.image, answer.person, answer.feature, answer.value, answer.box)
         editor.decision.id = submission.id
-        return editor.save(author)
+        editor.save(author)
+        return load_sample(archive, key, store=True)
 
 
 def _overruled(answer: ReviewAnswer, earlier: Sequence[tuple[str, Correction]], known: set[str]) -> Correction | None:
@@ -105,8 +106,8 @@ def take_back(archive: Archive, name: DecisionName, author: str) -> Sample:
     with archive.edit_lock:
         require_sample(archive, name.sample)
         if stands(archive, name):
-            return undo(archive, name.sample, name.id, author)
-        return load_sample(archive, name.sample)
+            archive.append_decision(name.sample, Decision(author=author, undoes=name.id))
+        return load_sample(archive, name.sample, store=True)
 
 
 def require_sample(archive: Archive, key: SampleKey) -> None:

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from typing import Literal
 
+from more_itertools import map_reduce
+
 from ourworld.archive import Archive, Damaged
 from ourworld.column.folder import ColumnFolder
 from ourworld.domain.names import SampleKey, Selection
@@ -52,10 +54,8 @@ class ReviewSamples:
     @property
     def quarters(self) -> dict[str, int]:
         """The number of provisional headline verdicts in each quarter, newest first."""
-        quarters: dict[str, int] = {}
-        for key, sample in self._samples.items():
-            if self.selection.has(key):
-                quarters[sample.quarter] = quarters.get(sample.quarter, 0) + sample.summary.provisional
+        chosen = (sample for key, sample in self._samples.items() if self.selection.has(key))
+        quarters = map_reduce(chosen, lambda sample: sample.quarter, lambda sample: sample.summary.provisional, sum)
         return dict(sorted(quarters.items(), reverse=True))
 
     def of_quarter(self, quarter: str) -> list[Sample]:
@@ -77,12 +77,8 @@ class ReviewSamples:
     def has_file(self, item: QueueItem) -> bool:
         """Whether the item's picture is on this machine. A clone has every code, but perhaps no picture."""
         if item.key not in self._with_files:
-            self._with_files[item.key] = {
-                image.number
-                for record in self.archive.records([item.key])
-                for image in record.images
-                if self.archive.image_file(item.key, image)
-            }
+            images = (image for record in self.archive.records([item.key]) for image in record.images)
+            self._with_files[item.key] = {image.number for image in images if self.archive.image_file(item.key, image)}
         return item.image in self._with_files[item.key]
 
 

@@ -20,7 +20,7 @@ from ourworld.review.overview import PageState, overview
 from ourworld.review.samples import ReviewSamples
 from ourworld.review.views import Json, SampleView, Size, jpeg_of
 from ourworld.support.errors import OurworldError
-from ourworld.support.media_types import MEDIA_TYPES
+from ourworld.support.files import MEDIA_TYPES
 
 MAX_REQUEST_BYTES = 5_000_000
 

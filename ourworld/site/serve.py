@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, Protocol
 from urllib.parse import parse_qs, urlsplit
 
 from ourworld.support.errors import OurworldError
-from ourworld.support.media_types import MEDIA_TYPES
+from ourworld.support.files import MEDIA_TYPES
 
 _VERSION = "/.version"
 _RELOAD = """<script>

@@ -17,10 +17,11 @@ def panels(image: Image.Image) -> tuple[int, int]:
         return 1, 1
     import numpy as np
 
-    pixels = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BOX), dtype=np.int16)
+    # A plane for each colour: numpy is slow along an axis of three.
+    pixels = np.array(image.resize((_SIDE, _SIDE), Image.Resampling.BOX).split(), dtype=np.int16)
     found = []
-    for view in (pixels, pixels.swapaxes(0, 1)):
-        edges = (np.abs(view[:, 2:] - view[:, :-2]).max(axis=2) > _STEP).mean(axis=0)
+    for view in (pixels, pixels.swapaxes(1, 2)):
+        edges = (np.abs(view[..., 2:] - view[..., :-2]).max(axis=0) > _STEP).mean(axis=0)
         edges *= np.median(edges) < _BUSY
         found.append(
             {

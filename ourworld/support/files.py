@@ -9,6 +9,21 @@ from typing import Any
 
 from ourworld.support.errors import OurworldError
 
+# Of the files that ourworld serves. Python asks the Windows registry, which can call a script plain text.
+MEDIA_TYPES = {
+    ".css": "text/css",
+    ".csv": "text/csv",
+    ".html": "text/html",
+    ".jpg": "image/jpeg",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".mjs": "text/javascript",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".webp": "image/webp",
+    ".woff2": "font/woff2",
+    ".xml": "application/xml",
+}
 # Any bytes decode as Windows-1252. Another alphabet then shows as a run of accents, and a Mac's as capitals in a word.
 _GARBLED = re.compile(r"([^\x00-\x7f\xa0][À-ÿ]){2}|[a-z][À-ÖØ-ÞŠŽŸŒˆ˜ƒ]|[a-z][¹³¾¿‡‰][a-z]|[A-Z][ŠŽŸŒ][a-z]")
 

@@ -1,9 +1,10 @@
 """The base of everything that a columnist writes, and its validation errors in plain words."""
 
+import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from ourworld.support.errors import OurworldError, suggest
 
@@ -27,6 +28,13 @@ class Schema(BaseModel):
         return {key: value for key, value in data.items() if value != ""}
 
 
+def _known_device(name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9]\d?))?", name.lower()):
+        raise ValueError(f"'{name}' is not a device. Choose from: auto, cpu, mps, cuda, cuda:1, ...")
+    return name.lower()
+
+
+DeviceName = Annotated[str, AfterValidator(_known_device)]
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 _PLAIN_WORDS = {

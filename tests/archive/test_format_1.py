@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from ourworld.archive import Archive, format_1
+from ourworld.archive.paid import paid_this_week
 from ourworld.column.folder import open_column
 from tests.harness.columns import assert_same_export, results_of
 from tests.harness.files import csv_rows, snapshot
@@ -178,8 +179,9 @@ def test_a_lost_log_writes_no_false_entry_and_a_damaged_one_is_kept(old):
     assert_same_export(STORED / "exports/changes.csv")
 
 
-def test_what_format_1_bought_counts_against_the_cap(old):
-    assert Archive(open_column()).paid_requests("2026-W40") == 16
+def test_what_format_1_bought_counts_against_the_cap(old, monkeypatch):
+    monkeypatch.setattr("ourworld.column.folder.current_week", lambda _: "2026-W40")
+    assert paid_this_week(Archive(open_column())) == 16
 
 
 def test_a_copy_from_before_the_last_correction_cannot_replace_the_old_site(old):

@@ -7,9 +7,10 @@ from pathlib import Path
 from ourworld.archive import Archive
 from ourworld.archive.records import Codes
 from ourworld.column.folder import open_column
+from ourworld.column.topics import Topic
 from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
-from ourworld.jobs.starter import starter_topics
+from ourworld.jobs.starter import starter_prompts
 from ourworld.results import load_results
 from tests.harness.commands import run_ourworld
 from tests.harness.files import REPOSITORY, csv_rows
@@ -26,7 +27,9 @@ def new_column(root, topics=None, settings="title: A simulated column\n"):
     run_ourworld("init", root, "--empty")
     (root / "ourworld.yml").write_text(settings, encoding="utf-8")
     if not isinstance(topics, dict):
-        names = starter_topics() if topics is None else topics
+        names = (
+            topics if topics is not None else [n for n, each in starter_prompts().items() if isinstance(each, Topic)]
+        )
         topics = {name: (REPOSITORY / "prompts" / f"{name}.yml").read_text(encoding="utf-8") for name in names}
     for name, text in topics.items():
         (root / "prompts" / f"{name}.yml").write_text(text, encoding="utf-8")
