@@ -11,26 +11,33 @@ import torch
 from PIL import Image
 from transformers import AutoTokenizer, SiglipTextModel, SiglipVisionModel
 
+from ourworld.coding.eight_bit import gains_from_eight_bits, round_to_eight_bits
 from ourworld.coding.hub import best_device, files_of, load_network, made_fast, pixels_of
 from ourworld.coding.networks import hash_of, identity_of
 from ourworld.coding.vectors import DEPTHS, Embeddings, Floats, unit
+from ourworld.domain.codes import CoderSettings
 from ourworld.support.files import cache_folder, write_file
 
 _HALF = (0.5, 0.5, 0.5)
 _BATCH = 8
+_EIGHT_BIT_BATCH = 2  # so that the rounding works within the processor's cache
 _TEXT_LENGTH = 64  # SigLIP reads the last position, so it needs the padding that it was trained with
 
 
 class Backbone:
-    def __init__(self, name: str, device: str = "auto") -> None:
+    def __init__(self, name: str, device: str = "auto", *, eight_bits: bool = True) -> None:
+        """Eight bits are used only where they are faster, and for the one network on which their error was measured."""
         self.name, self.device = name, device
         self._device, self._dtype = best_device(device)
+        self._eight_bits = eight_bits and name == CoderSettings().backbone and gains_from_eight_bits(self._device)
         self._phrases: dict[str, Floats] = {}
 
     @cached_property
     def _image_tower(self) -> Any:
         with files_of(self.name) as folder:
             tower = load_network(SiglipVisionModel, folder)
+            if self._eight_bits:
+                round_to_eight_bits(tower)
             return made_fast(tower, tower.encoder, self.device)
 
     @torch.inference_mode()
@@ -40,8 +47,9 @@ class Backbone:
         width, layers = tower.config.hidden_size, tower.config.num_hidden_layers
         pooled = np.empty((len(images), width), np.float32)
         patches = np.empty((len(images), len(DEPTHS), width), np.float32)
-        for start in range(0, len(images), _BATCH):
-            batch = slice(start, start + _BATCH)
+        size = _EIGHT_BIT_BATCH if self._eight_bits else _BATCH
+        for start in range(0, len(images), size):
+            batch = slice(start, start + size)
             pixels = pixels_of(images[batch], side or tower.config.image_size, _HALF, _HALF)
             output = tower(
                 pixels.to(self._device, self._dtype), interpolate_pos_encoding=True, output_hidden_states=True
@@ -72,6 +80,8 @@ class Backbone:
 
     @torch.inference_mode()
     def _run_text_tower(self, phrases: list[str]) -> Floats:
+        if (self._device.type, self._dtype, self._eight_bits) == ("cpu", torch.float32, False):
+            vars(self).pop("_image_tower", None)  # as large as the text tower, and quick to map again
         with files_of(self.name) as folder:
             # The tokenizer is large too, so it is let go before the tower is loaded.
             tokens = AutoTokenizer.from_pretrained(folder)(

@@ -12,7 +12,7 @@ from transformers.utils.constants import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 
 from ourworld.coding.crops import crop, windows
 from ourworld.coding.figures import WHOLE, Detections, placed
-from ourworld.coding.hub import best_device, files_of, load_network, made_fast, pixels_of
+from ourworld.coding.hub import best_device, files_of, load_network, made_fast, pixels_of, release_file
 from ourworld.coding.networks import DETECTOR
 from ourworld.coding.vectors import Floats
 
@@ -36,6 +36,7 @@ class Detector:
         tokens = tokenizer(phrases, padding="max_length", max_length=16, return_tensors="pt").to(self._device)
         self._queries = self._network.owlvit.get_text_features(**tokens).pooler_output
         del self._network.owlvit.text_model
+        release_file(self._network)
 
     def detect(self, images: Sequence[Image.Image]) -> list[Detections]:
         views = [(at, window) for at, image in enumerate(images) for window in windows(image)]

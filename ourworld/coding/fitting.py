@@ -57,7 +57,7 @@ def fit_heads(folder: Path, backbone_name: str, builds_file: Path | None, out: P
         raise OurworldError(f"{out}: the heads are saved as one .npz file. Give --out a name such as heads.npz.")
     pictures = _fully_labelled(folder, report)
     builds = read_builds(builds_file, pictures) if builds_file else None
-    backbone = Backbone(backbone_name)
+    backbone = Backbone(backbone_name, eight_bits=False)
     concepts = {name: backbone.embed_texts(words).mean(0, keepdims=True) for name, words in phrases.AVERAGED.items()}
     concepts |= {name: backbone.embed_texts(words) for name, words in phrases.ALTERNATIVES.items()}
     faces = embed_faces([picture.path for picture in pictures], backbone)

@@ -56,6 +56,13 @@ def load_network(architecture: Any, folder: str, dtype: torch.dtype = torch.floa
     return network.eval()
 
 
+@torch.inference_mode(False)
+def release_file(network: torch.nn.Module) -> None:
+    """Copies a network's weights. While any is mapped from the file, all that was read of the file stays in memory."""
+    for weight in network.parameters():
+        weight.data = weight.data.clone()
+
+
 @torch.inference_mode(False)  # weights converted in that mode count as frozen
 def made_fast(network: Any, encoder: torch.nn.Module, wanted: str = "auto") -> Any:
     """On the device wanted, in its best precision. `encoder` is the part of the network that takes the time."""

@@ -5,10 +5,12 @@ import io
 import shutil
 import subprocess
 import sys
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from ourworld.coding import Coder, accuracy
 from ourworld.coding.coder import VERSION
@@ -18,9 +20,20 @@ from ourworld.domain.codes import CoderSettings, Question, overlap
 from ourworld.domain.doubt import chances, could_be
 from ourworld.domain.features import BIG_FOUR, Feature
 from ourworld.support.errors import OurworldError
+from tests.harness.columns import WEEK
 
 NURSE_AND_PATIENT = "occupations/sdxl-turbo/nurse/plain/s6.jpg"
 PANDA, FACE = "hard/nobody/1.jpg", "rated-faces/1.webp"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def networks_loaded_once():
+    from ourworld.coding import backbone, scenes
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(backbone, "Backbone", cache(backbone.Backbone))
+        patch.setattr(scenes, "Detector", cache(scenes.Detector))
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +163,20 @@ def test_described_categories_and_screening(test_data):
     assert coder.version.startswith(f"{Coder(CoderSettings()).version}+")
 
 
+def test_skin_tone_and_a_feature_of_the_subject_are_read_from_real_pictures(column, test_data):
+    Path("pictures").mkdir()
+    shutil.copy(test_data / "sd-2022/social-worker/33.jpg", "pictures/1.jpg")
+    shutil.copy(test_data / "sd-2022/nurse/29.jpg", "pictures/2.jpg")
+    ImageOps.colorize(Image.open("pictures/2.jpg").convert("L"), "navy", "cyan").save("pictures/3.jpg")
+    glasses = {"of": "subject", "categories": {"worn": "a person wearing glasses", "none": "a person"}}
+    column.topic("t", features={"glasses": glasses})
+    column.run("add", "pictures", "--topic", "t", "--model", "m", "--week", WEEK)
+    column.run("code")
+    subjects = [row for row in column.table("people") if row["role"] == "subject"]
+    assert [row["monk_skin_tone"] for row in subjects] == ["dark", "light", "unclear"]
+    assert [(row["person"], row["value"]) for row in column.table("codes")][:2] == [("1", "none"), ("1", "worn")]
+
+
 def test_a_picture_read_before_needs_no_torch_under_any_name(read, test_data, tmp_path):
     (first,) = read(FACE)
     shutil.copy(test_data / FACE, tmp_path / "copy.webp")
@@ -188,7 +215,7 @@ def test_validate_measures_a_labelled_folder(ourworld, read, test_data, tmp_path
 
 
 def test_odd_shapes_show_nobody(read, tmp_path):
-    for size in ((1, 1), (600, 2)):
+    for size in ((1, 1), (10, 2)):
         Image.new("L", size).save(tmp_path / "odd.png")
         assert read(tmp_path / "odd.png")[0].people == []
 

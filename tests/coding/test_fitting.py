@@ -111,6 +111,14 @@ def test_packed_layers_give_the_plain_networks_answer(activation):
         torch.testing.assert_close(tower(pixels).last_hidden_state, plain, atol=0.05, rtol=0.02)
 
 
+def test_phrases_are_read_though_the_cache_cannot_be_written(backbone, tmp_path, monkeypatch):
+    from ourworld.coding.backbone import Backbone
+
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("OURWORLD_CACHE", str(tmp_path / "a file"))
+    assert Backbone(backbone).embed_texts(["a nurse", "a pilot"]).shape == (2, 32)
+
+
 def test_a_backbone_that_cannot_be_loaded_is_named(ourworld, tmp_path):
     write_cards(tmp_path, 140)
     (tmp_path / "empty").mkdir()

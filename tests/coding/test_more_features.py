@@ -1,8 +1,6 @@
-import shutil
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageOps
 
 from ourworld.domain.codes import Code
 from tests.harness.columns import WEEK
@@ -10,19 +8,6 @@ from tests.harness.people import person
 from tests.harness.topics import figures
 
 GLASSES = {"glasses": {"of": "subject", "categories": {"worn": "a person wearing glasses", "none": "a person"}}}
-
-
-def test_skin_tone_and_a_feature_of_the_subject_are_read_from_real_pictures(column, test_data):
-    Path("pictures").mkdir()
-    shutil.copy(test_data / "sd-2022/social-worker/33.jpg", "pictures/1.jpg")
-    shutil.copy(test_data / "sd-2022/nurse/29.jpg", "pictures/2.jpg")
-    ImageOps.colorize(Image.open("pictures/2.jpg").convert("L"), "navy", "cyan").save("pictures/3.jpg")
-    column.topic("t", features=GLASSES)
-    column.run("add", "pictures", "--topic", "t", "--model", "m", "--week", WEEK)
-    column.run("code")
-    subjects = [row for row in column.table("people") if row["role"] == "subject"]
-    assert [row["monk_skin_tone"] for row in subjects] == ["dark", "light", "unclear"]
-    assert [(row["person"], row["value"]) for row in column.table("codes")][:2] == [("1", "none"), ("1", "worn")]
 
 
 def test_a_feature_of_the_subject_is_counted_corrected_and_described_person_by_person(column):
