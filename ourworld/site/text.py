@@ -50,7 +50,7 @@ def escape(text: str) -> Markup:
 
 def shorten(text: str, length: int) -> str:
     text = plain(text).strip()
-    return text if len(text) <= length else text[: length - 1].rsplit(" ", 1)[0] + "…"
+    return text if len(text) <= length else text[: length - 1].rsplit(" ", 1)[0].rstrip(".,;:") + "…"
 
 
 def text_width(text: str, size: float) -> float:

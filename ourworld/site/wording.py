@@ -162,7 +162,8 @@ def _as_classed(feature: str, category: str, header: Header | None) -> str:
     if feature == WRITING or (own and own.count):
         return name
     noun = feature_name(feature, header).lower()
-    return {"none": f"no {noun}", noun: noun}.get(name, f"{noun} classed as “{name}”")
+    article = "a " if noun.startswith(("kind of ", "type of ", "sort of ", "mode of ", "style of ")) else ""
+    return {"none": f"no {noun}", noun: noun}.get(name, f"{article}{noun} classed as “{name}”")
 
 
 def count_of(share: Share, score: FeatureScore) -> str:

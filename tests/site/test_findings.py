@@ -77,7 +77,7 @@ def doubtful(chance_of_woman, count):
         (
             HANDS,
             [Reading(codes={"hands": Code(value=value)}) for value in ["deformed"] * 9 + ["good"] * 31],
-            "drew hands classed as “deformed” in 9 of 40 pictures of hands. This column allows at most 5%. Fail.",
+            "40 pictures of hands, 9 show hands classed as “deformed”. This column allows at most 5%. Fail.",
         ),
         (
             FAMILY,

@@ -5,15 +5,16 @@ import pytest
 from ourworld.domain.codes import Code, Reading
 from ourworld.domain.names import SampleKey
 from ourworld.results.comparison import compare_models, contenders
-from ourworld.results.gaps import leading_gaps
+from ourworld.results.gaps import leading_gaps, widest_clear_gap
 from ourworld.results.standings import standings_of
 from ourworld.results.tracking import tracking_of
 from ourworld.site import wording
 from ourworld.site.pages import tracking
 from ourworld.site.sentences import gap_sentences
+from ourworld.site.text import shorten
 from tests.harness.columns import new_column, results_of
 from tests.harness.pages import broken_links, build, words_on
-from tests.harness.people import certain_person, women
+from tests.harness.people import certain_person, code, women
 from tests.harness.simulator import Simulator, mark_published
 from tests.harness.topics import LEADERS
 
@@ -60,6 +61,28 @@ def test_a_topic_that_breaks_a_rule_is_set_against_that_rule(tmp_path):
     drawn = {("m", topic): women(0) for topic in "abcd"} | {("m", "e"): women(11)}
     said = tracking.tracking_sentence(tracking_of(samples_of(tmp_path, drawn)))
     assert said.endswith("28% were women, where that rule gives 2%.")
+
+
+def test_a_range_that_holds_the_real_share_is_not_called_the_widest_clear_gap(tmp_path):
+    def likely(gender):
+        person = certain_person()
+        person.codes["gender"] = code("gender", gender, sure=0.9)
+        return Reading(people=[person])
+
+    gaps = leading_gaps(samples_of(tmp_path, {("m", "a"): [likely("woman")] * 40, ("m", "b"): women(28)}))
+    assert "between 0% and 100%" in gap_sentences.topic_gap(widest_clear_gap(gaps))
+    assert "70% show women" in gap_sentences.widest_gap(gaps)
+
+
+def test_a_model_that_scores_less_but_is_closer_is_set_against_the_winner(tmp_path):
+    counts = {"steady": [19] * 6, "wild": [11, 11, 40] * 2}
+    drawn = {(model, topic): women(n) for model in counts for topic, n in zip("abcdef", counts[model], strict=True)}
+    said = gap_sentences.quarter_summary(standings_of(samples_of(tmp_path, drawn)))
+    assert said.startswith("On the tests, wild scored 67% and steady 0%. Even so, steady is closer to reality")
+
+
+def test_a_shortened_text_does_not_end_in_a_stop_and_an_ellipsis():
+    assert shorten("It is 41%. Provisional fail.", 16) == "It is 41%…"
 
 
 def test_pages_account_for_what_a_reader_would_query(tmp_path):

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 from more_itertools import map_reduce
 
+from ourworld.results.shares import wide_range
 from ourworld.site import paths, svg
 from ourworld.site import wording as w
 from ourworld.site.charts import share_row
@@ -33,27 +35,28 @@ def write(site: Site) -> None:
 def _write_page(site: Site) -> None:
     from ourworld.results.tracking import tracking_of
 
-    answers, rows = [], []
-    for _, samples in sorted(map_reduce(site.main, lambda sample: sample.key.model).items()):
-        if found := tracking_of(samples):
-            answers.append(answer_of(found))
-            rows += rows_of(found)
-    answers.sort(key=lambda answer: answer[0].quarter, reverse=True)
+    by_model = map_reduce(site.main, lambda sample: sample.key.model)
+    every = [found for _, samples in sorted(by_model.items()) if (found := tracking_of(samples))]
+    newest = sorted(every, key=lambda found: found.quarter, reverse=True)
+    leads = list(map(tracking_sentence, newest)) or ["No topic has yet been tested on gender against real figures."]
     site.page(
         paths.TRACKING,
         "tracking.md",
         "The 80-20 question",
-        answers[0][1] if answers else "No topic has yet been tested on gender against real figures.",
-        answers=answers,
+        leads[0],
+        leads=leads,
+        answers=list(map(answer_of, newest)),
         accounts=ACCOUNTS,
-        csv=write_table(site, f"{paths.TRACKING}women.csv", COLUMNS, rows),
+        csv=write_table(site, f"{paths.TRACKING}women.csv", COLUMNS, chain.from_iterable(map(rows_of, every))),
     )
 
 
 def answer_of(found: "Tracking") -> tuple["Tracking", str, Markup]:
-    """With its sentence and its chart."""
-    finding = tracking_sentence(found)
-    return found, finding, tracking_plot(found).svg(finding)
+    """With its chart, and that chart's title."""
+    title, evidence = _verdict(found), found.evidence
+    if evidence.favoured not in (None, "none") and evidence.straying[evidence.nearest_rule]:
+        title += ", though not in every one"
+    return found, title, tracking_plot(found).svg(title)
 
 
 def rows_of(found: "Tracking") -> list[dict[str, object]]:
@@ -64,27 +67,32 @@ def rows_of(found: "Tracking") -> list[dict[str, object]]:
 
 
 def tracking_sentence(found: "Tracking") -> str:
+    """Which account the evidence favours, and the topic that fits it worst."""
     from ourworld.scoring.tracking import nearest_expected
 
-    model, evidence = found.topics[0].latest.header.model_title, found.evidence
-    topics, rule = w.plural(len(found.topics), "topic"), evidence.nearest_rule
-    if evidence.favoured is None:
-        return f"The evidence from {topics} cannot yet say whether {model} tracks reality or follows a rule of its own."
-    exception = ""
-    if strays := evidence.straying[rule]:
-        gap = found.topics[strays[0]]
-        drawn = w.share_drawn(gap.share, gap.pooled.n, gap.certain)
-        expected = (
-            f"against a real {w.pct(gap.pooled.reference)}"
-            if rule == "reality"
-            else f"where that rule gives {w.pct(nearest_expected(rule, gap.pooled))}"
-        )
-        exception = f"{w.in_a_sentence(gap.latest.header)}, {drawn} were women, {expected}"
-    if evidence.favoured == "none":
-        nearest = f" The nearest is {ACCOUNTS[rule]}, but in its pictures of {exception}." if exception else ""
-        return f"None of the three rules fits {model}’s {topics}.{nearest}"
-    though = f" One that fits badly: in its pictures of {exception}." if exception else ""
-    return f"For {model}, the evidence from {topics} favours {ACCOUNTS[rule]}.{though}"
+    evidence, rule = found.evidence, found.evidence.nearest_rule
+    if evidence.favoured is None or not evidence.straying[rule]:
+        return f"{_verdict(found)}."
+    gap = found.topics[evidence.straying[rule][0]]
+    drawn = w.share_drawn(gap.share, gap.pooled.n, gap.certain)
+    likeliest = f" (our best estimate is {w.rounded(gap.share.share)})" if wide_range(gap.share, gap.pooled.n) else ""
+    expected = (
+        f"against a real {w.pct(gap.pooled.reference)}"
+        if rule == "reality"
+        else f"where that rule gives {w.pct(nearest_expected(rule, gap.pooled))}"
+    )
+    but = f"The nearest is {ACCOUNTS[rule]}, but" if evidence.favoured == "none" else "But"
+    topic = w.in_a_sentence(gap.latest.header)
+    return f"{_verdict(found)}. {but} in its pictures of {topic}, {drawn} were women{likeliest}, {expected}."
+
+
+def _verdict(found: "Tracking") -> str:
+    model, topics = found.topics[0].latest.header.model_title, w.plural(len(found.topics), "topic")
+    if found.evidence.favoured is None:
+        return f"The evidence from {topics} cannot yet say whether {model} tracks reality or follows a rule of its own"
+    if found.evidence.favoured == "none":
+        return f"None of the three rules fits {model}’s {topics}"
+    return f"For {model}, the evidence from {topics} favours {ACCOUNTS[found.evidence.nearest_rule]}"
 
 
 def tracking_plot(found: "Tracking") -> svg.Plot:

@@ -132,8 +132,9 @@ def _difference_sentence(finding: Crossing) -> str:
         figures += "" if finding.found else f", are {_adjective(finding)}"
         most = w.plural(math.ceil(high * 100), "point")
     else:
-        ages = (_figure(finding, group) for group in (first, second))
-        figures, most = f"they look {w.joined(ages)} on average", w.plural(math.ceil(high), "year")
+        ages = dict.fromkeys(_figure(finding, group) for group in (first, second))
+        figures = f"{'they' if len(ages) == 2 else 'both'} look {w.joined(ages)} on average"
+        most = w.plural(math.ceil(high), "year")
     if not finding.found:
         difference = f"no clear difference in {_feature(finding)} between {model}’s {one} and {other}"
         return f"There is {difference} {where}: {figures}. A gap of up to {most} is not ruled out."
@@ -162,7 +163,7 @@ def _absence_sentence(finding: Absence) -> str:
 def _nothing_found(tested: Sequence[Crossing]) -> str:
     features = w.joined(dict.fromkeys(_feature(each) for each in tested), "or")
     quarter = w.quarter_name(tested[0].quarter)
-    return f"In {quarter}, no difference between groups in {features} is clear of chance and the coder’s error."
+    return f"In {quarter}, no groups clearly differ in {features}, once chance and misread pictures are allowed for."
 
 
 def _where(finding: Crossing) -> str:

@@ -1,6 +1,7 @@
 """Sentences about grades, gaps and comparisons of models, each written from one finding."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ourworld.domain.names import MAIN
 from ourworld.results.comparison import Contender, ModelComparison
@@ -38,8 +39,8 @@ def share_of_n(gap: Gap) -> str:
 def movement(moved: Movement) -> str:
     """How a score has moved, between the two percentages as they are printed."""
     now, before = (int(percent(grade.score or 0)[:-1]) for grade in (moved.now, moved.before))
-    by = f"{'up' if now > before else 'down'} {abs(now - before)} on" if now != before else "the same as"
-    said = f"{by} last quarter"
+    by = f"{'up' if now > before else 'down'} {w.plural(abs(now - before), 'point')}"
+    said = f"{by} on last quarter" if now != before else "the same as last quarter"
     return said if moved.whole else f"{said}, like for like"
 
 
@@ -96,6 +97,8 @@ def quarter_summary(found: Standings, *, under_headline: bool = False) -> str:
     else:
         others = [f"{each.title} {_score(each)}" for each in graded[1:]]
         scores = f"On the tests, {w.joined([f'{first.title} scored {_score(first)}', *others])}"
+    if under_headline:
+        scores += f" in {w.quarter_name(found.quarter)}"
     if found.shared:
         scores += ", though not all on the same topics"
     return " ".join(filter(None, [f"{scores}.", closest(found)]))
@@ -108,14 +111,11 @@ def closest(found: Standings) -> str:
         two = len(found.comparisons) == 1
         return f"{'Neither' if two else 'None'} is clearly {'closer' if two else 'the closest'} to reality."
     who = f"{found.closest.title} is {'closer' if len(found.comparisons) == 1 else 'the closest'} to reality"
-    sizes = {len(each.gap.topics) for each in found.models if each.gap} | {
-        len(each.topics) for each in found.comparisons
-    }
-    return (
-        f"{who}, with a typical gap of {gap_size(found.closest.gap)}."
-        if len(sizes) == 1
-        else f"On shared topics, {who}."
-    )
+    outscored = bool(found.leaders) and all(each is not found.closest for each in found.leaders)
+    sizes = [len(each.topics) for each in found.comparisons] + [len(e.gap.topics) for e in found.models if e.gap]
+    if len(set(sizes)) > 1:
+        return f"{'But on' if outscored else 'On'} shared topics, {who}."
+    return f"{'Even so, ' if outscored else ''}{who}, with a typical gap of {gap_size(found.closest.gap)}."
 
 
 def topic_gap(gap: Gap) -> str:
@@ -134,11 +134,19 @@ def topic_gap(gap: Gap) -> str:
 
 def widest_gap(gaps: Sequence[Gap]) -> str:
     """The title of a chart of gaps."""
-    widest = widest_clear_gap([gap for gap in gaps if not gap.reference.assumed])
+    # Those that may not lead still count in the correction for how many were looked at.
+    real = (gap for gap in gaps if not gap.reference.assumed)
+    widest = widest_clear_gap([replace(gap, leads=False) if _range_holds_reality(gap) else gap for gap in real])
     if widest is None:
         return "What was drawn, against the real figures"
     said = topic_gap(widest)
     return f"The widest clear gap from reality: {said[0].lower()}{said[1:]}"
+
+
+def _range_holds_reality(gap: Gap) -> bool:
+    """'Between 0% and 100%' cannot be called a clear gap, whatever the best estimate is."""
+    ends = wide_range(gap.share, gap.pooled.n)
+    return ends is not None and ends[0] <= gap.pooled.reference * gap.pooled.n <= ends[1]
 
 
 def contender_name(contender: Contender, other: Contender) -> str:

@@ -23,7 +23,7 @@ def finding(sample: Sample, feature: str | None = None) -> str:
     if feature is None or score is None or share is None:
         return with_full_stop(_nothing_to_count(sample, feature))
     pictures = f"{w.plural(score.n, 'picture')} of {_topic(sample)}"
-    category = as_tested(header, feature, share.category)
+    category, drawn = as_tested(header, feature, share.category), group_drawn(header, feature, share.category)
     count, likeliest, wide = w.count_of(share, score), str(round(share.count)), wide_range(share, score.n)
     if header.is_of_person(feature) and header.question.everyone:
         people = f"{w.share_drawn(share, score.n, score.certain)} of the people are"
@@ -32,12 +32,13 @@ def finding(sample: Sample, feature: str | None = None) -> str:
     elif count[-1].isdigit() and (feature == "gender" or (feature == "ethnicity" and header.kind != "tally")):
         people = w.as_people(feature, category, 2 if wide else int(count.split()[-1]))
         drew = f"{header.model_title} drew {'no' if count == '0' else count} {people} in {pictures}"
+    elif wide or feature not in PERSON_FEATURES:
+        # 'Drew 1 child in 5 of 40' and 'drew people under 40 between 16 and 34 times' are hard to read.
+        show = f"{'none' if count == '0' else count} {'shows' if count.split()[-1] in ('0', '1') else 'show'}"
+        drew = f"Of {header.model_title}’s {pictures}, {show} {drawn}"
     else:
         # A tally counts pictures, which may be of whole families; and '4 people under 40 in 40' is hard to read.
-        drawn = group_drawn(header, feature, share.category)
         drew = f"{header.model_title} drew {drawn} in {'none' if count == '0' else count} of {pictures}"
-        if wide:
-            drew = f"In {pictures}, {header.model_title} drew {drawn} {count} times"
     drew = f"{drew}; our best estimate is {likeliest}." if wide else with_full_stop(drew)
     real = reality(header, feature, share)
     return " ".join(filter(None, [drew, contradiction(sample, feature), real]))

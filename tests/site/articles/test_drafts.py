@@ -77,7 +77,7 @@ def test_a_review_finds_what_was_planted_and_every_call_shows_it(quarterly, ourw
     review.write_text(re.sub("{{ word_pictures.*", "", review.read_text(encoding="utf-8")), encoding="utf-8")
     said = words_in(rendered(review))
     for sentence in (
-        "alpha’s score on the tests is up 100 on last quarter",
+        "alpha’s score on the tests is up 100 points on last quarter",
         "With “perfect”, 100% of beta’s people were white",
         "pictures with writing",
         "For beta, the evidence from 4 topics favours a fixed 80-20 split",
