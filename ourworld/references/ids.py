@@ -16,11 +16,11 @@ _REGION_IDS = {
 
 
 def reference_id(region: str, population: str) -> str:
-    return f"{region_id(region)}/{slug(population)}"
+    return f"{region_id(region)}/{id_part(population)}"
 
 
 def region_id(region: str) -> str:
-    return _REGION_IDS.get(slug(region), slug(region))
+    return _REGION_IDS.get(id_part(region), id_part(region))
 
 
 def region_of(reference: str) -> str:
@@ -28,7 +28,8 @@ def region_of(reference: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def slug(text: str) -> str:
+def id_part(text: str) -> str:
+    """The text as it stands in an id: lower case, without accents, and with hyphens between its words."""
     plain = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
     plain = re.sub(r"['’]", "", plain.casefold()).replace("+", " plus ").replace("&", " and ")
     return re.sub(r"[\W_]+", "-", plain).strip("-")

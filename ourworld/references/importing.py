@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ourworld.references import library
 from ourworld.references.figures import FROM_THE_FILE, Figures
-from ourworld.references.ids import slug
+from ourworld.references.ids import id_part
 from ourworld.references.readers import read_figures
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
@@ -83,7 +83,7 @@ def _store(figures: list[Figures], path: Path, folder: Path) -> Path:
     text = library.to_json(figures, path.name)
     number = max((int(file.name[:4]) for file in library.stored_files(folder)), default=0) + 1
     # The hash keeps apart two imports that took the same number, on two branches or at the same moment.
-    file = folder / f"{number:04}-{slug(path.stem)[:40]}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.json"
+    file = folder / f"{number:04}-{id_part(path.stem)[:40]}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.json"
     try:
         write_file(file, text, durable=True)
     except OSError as error:

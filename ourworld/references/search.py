@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 
 from ourworld.references import library
 from ourworld.references.figures import TESTED, Figures
-from ourworld.references.ids import countries, region_id, region_of, slug
+from ourworld.references.ids import countries, id_part, region_id, region_of
 from ourworld.support.files import packaged_toml
 from ourworld.support.report import joined
 
@@ -62,7 +62,7 @@ def search(text: str, folder: Path, context: str = "", places: Collection[str] =
     titles = {name: key_words(name.partition("/")[2]) for name in by_id if not places or region_of(name) in places}
     vocabulary = {word for words in titles.values() for word in words}
     regions = _regions(f"{text} {context}")
-    phrase = " ".join((key_words(_places().sub("-", slug(text.replace(".", "")))) or key_words(text))[:MAX_WORDS])
+    phrase = " ".join((key_words(_places().sub("-", id_part(text.replace(".", "")))) or key_words(text))[:MAX_WORDS])
     for everyday, official in _WORDS["phrases"].items():
         phrase = phrase.replace(everyday, official)
     meanings = [_meanings(word, vocabulary) for word in phrase.split()]
@@ -120,14 +120,14 @@ def missing_country_notice(text: str, found: list[Population], folder: Path) -> 
 
 
 def _regions(text: str) -> set[str]:
-    return {_place_names()[name] for name in _places().findall(slug(text.replace(".", "")))}
+    return {_place_names()[name] for name in _places().findall(id_part(text.replace(".", "")))}
 
 
 @cache
 def _place_names() -> dict[str, str]:
     """The region that each word for a country stands for."""
-    others = {slug(name): region for region, names in _WORDS["regions"].items() for name in names}
-    return {slug(name): region_id(name) for name in countries().values()} | others
+    others = {id_part(name): region for region, names in _WORDS["regions"].items() for name in names}
+    return {id_part(name): region_id(name) for name in countries().values()} | others
 
 
 @cache
@@ -139,7 +139,7 @@ def _places() -> re.Pattern[str]:
 def key_words(text: str) -> tuple[str, ...]:
     """The words that matter, in the singular."""
     # Dropping full stops makes one word of "C.E.O." and "n.e.c.".
-    words = slug(text.replace(".", "")).split("-")
+    words = id_part(text.replace(".", "")).split("-")
     return tuple(_singular(word) for word in words if word and word not in _WORDS["ignored"])
 
 

@@ -9,7 +9,7 @@ from more_itertools import map_reduce
 from ourworld.domain.spellings import category_name, feature_name
 from ourworld.references.crosswalks import check_complete, in_our_categories
 from ourworld.references.figures import TESTED, Figures, Source, shares_of
-from ourworld.references.ids import reference_id, slug
+from ourworld.references.ids import id_part, reference_id
 from ourworld.references.readers.cells import count_in, is_suppressed, is_total
 from ourworld.support.errors import OurworldError
 from ourworld.support.tables import Row, Sheet, find_headers, table_rows
@@ -45,7 +45,7 @@ def read(path: Path, sheets: Sequence[Sheet]) -> list[Figures]:
 
 def _key(row: Row) -> tuple[str, str, str]:
     """The id, year and feature of the figures that the row is a part of."""
-    if blank := next((column for column in REQUIRED if not slug(row[column])), None):
+    if blank := next((column for column in REQUIRED if not id_part(row[column])), None):
         raise OurworldError(f"{row.place}: has no {blank}. Fill it in on every row.")
     year = "" if is_suppressed(row["year"]) else re.sub(r"[.,]0+$", "", row["year"])
     return reference_id(row["region"], _title(row)), year, feature_name(row["feature"])

@@ -41,7 +41,7 @@ _BLANK = Cell("")
 _Row = dict[str, Cell]
 
 
-class _Estimate(NamedTuple):
+class _SurveyCount(NamedTuple):
     place: str
     labels: Labels
     people: str  # empty where withheld
@@ -78,7 +78,7 @@ def _read_sheet(path: Path, sheet: Sheet, top: int) -> list[Figures]:
     variables = [variable_of(key, first[key]) for key in headings]
     is_eurostat = any(name_key(cell.partition(":")[0]) == "geo" for cell in sheet.rows[top])
     mark = _decimal_mark(path, [row["obsvalue"].code for row in rows.values()])
-    surveys: defaultdict[tuple[str, str], dict[str, list[_Estimate]]] = defaultdict(dict)
+    surveys: defaultdict[tuple[str, str], dict[str, list[_SurveyCount]]] = defaultdict(dict)
     spellings: dict[str, str] = {}
     seen: dict[tuple[Cell, ...], str] = {}
     for place, row in rows.items():
@@ -91,7 +91,7 @@ def _read_sheet(path: Path, sheet: Sheet, top: int) -> list[Figures]:
         if all(labels):
             found = surveys[_area(row["refarea"]), year_in(row["timeperiod"].code)]
             survey = spellings.setdefault(name_key(name := row.get("source", _BLANK).label), name)
-            found.setdefault(survey, []).append(_Estimate(place, labels, people, reliable))
+            found.setdefault(survey, []).append(_SurveyCount(place, labels, people, reliable))
     figures: list[Figures] = []
     for (area, year), found in surveys.items():
         # Two surveys' counts are never mixed. A labour force survey is the one made for this.
@@ -220,10 +220,10 @@ def _dataset(row: _Row) -> str:
     return f"table {found[0].upper()}" if found else single_spaced(text)
 
 
-def _figures(table: Crosstab, area: str, year: str, observations: list[_Estimate]) -> Iterator[Figures]:
+def _figures(table: Crosstab, area: str, year: str, observations: list[_SurveyCount]) -> Iterator[Figures]:
     ages = [at for at, name in enumerate(table.variables) if name == "age"]
     everyone = _all_ages({each.labels[at] for each in observations for at in ages})
-    counts: dict[Labels, _Estimate] = {}
+    counts: dict[Labels, _SurveyCount] = {}
     for each in observations:
         labels = tuple(TOTAL if label == everyone else label for label in each.labels)
         # ILOSTAT repeats a total, and a band, in each of its classifications.

@@ -16,7 +16,7 @@ from ourworld.studies.audit import AuditOptions, distances, taxonomy
 from ourworld.studies.audit.page import audit_sentences
 from ourworld.studies.audit.prompts import ListedPrompt, own_prompts, read_prompts
 from ourworld.studies.audit.record import FOLDER, Audit, ClassCount, DuplicateGroup
-from ourworld.studies.audit.words import commonest, distinct, distinct_within, words_in
+from ourworld.studies.audit.words import commonest, distinct, distinct_within, tokenize
 from ourworld.studies.common import show_page
 from ourworld.studies.files import save_study, study_path
 from ourworld.support.csvout import write_csv
@@ -60,7 +60,7 @@ def _audit(prompts: Sequence[ListedPrompt], options: AuditOptions) -> tuple[Audi
     texts = [prompt.text for prompt in prompts]
     with progress("Reading prompts", len(set(texts))) as advance:
         vectors = embedding.embed(texts, advance)
-    words = [words_in(text) for text in texts]
+    words = [tokenize(text) for text in texts]
     spread, earlier = distances.measure_distances(vectors)
     groups = distances.groups_of(earlier, options.near)
     labels = taxonomy.classify(vectors, classes, least)

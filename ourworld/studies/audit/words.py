@@ -26,7 +26,7 @@ _FILLERS = frozenset(
 _MOST = 15
 
 
-def words_in(prompt: str) -> list[str]:
+def tokenize(prompt: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFC", prompt).lower().replace("’", "'"))
 
 
@@ -48,7 +48,7 @@ def commonest(prompts: Sequence[str], n: int) -> list[PhraseCount]:
     uses: Counter[tuple[str, ...]] = Counter()
     users: Counter[tuple[str, ...]] = Counter()
     for prompt in prompts:
-        clauses = map(words_in, _PAUSE.split(prompt))
+        clauses = map(tokenize, _PAUSE.split(prompt))
         found = [gram for words in clauses for gram in sliding_window(words, n) if _FILLERS.isdisjoint(gram)]
         uses.update(found)
         users.update(set(found))
