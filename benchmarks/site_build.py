@@ -40,8 +40,8 @@ def sheet_times(root: Path) -> set[tuple[Path, int]]:
     return {(file, file.stat().st_mtime_ns) for file in root.glob("docs/**/sheet.webp")}
 
 
-def measure(name: str, command: tuple[str, ...], root: Path) -> float:
-    """Prints what the command took, and returns its seconds of processor time."""
+def measure(name: str, command: tuple[str, ...], root: Path) -> tuple[float, float]:
+    """Prints what the command took, and returns its seconds by the clock and of processor time, its workers' too."""
     before, start = sheet_times(root), time.perf_counter()
     process = subprocess.Popen(command, cwd=root, env=os.environ | {"NO_MKDOCS_2_WARNING": "1"})
     _, status, used = os.wait4(process.pid, 0)
@@ -50,7 +50,7 @@ def measure(name: str, command: tuple[str, ...], root: Path) -> float:
         sys.exit(f"{name} failed")
     megabytes, sheets = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), len(sheet_times(root) - before)
     print(f"{name}: {seconds:.1f} s, {processor:.1f} s of processor, {megabytes:.0f} MB, {sheets} sheets", flush=True)
-    return processor
+    return seconds, processor
 
 
 def replace_in(file: Path, old: str, new: str) -> None:
@@ -100,7 +100,10 @@ def main() -> None:
     shutil.copytree(original, root, ignore=shutil.ignore_patterns("docs", "site", ".ourworld"))
     first = measure("first build", BUILD, root)
     bare = measure("bare mkdocs build", (sys.executable, "-m", "mkdocs", "build", "-q", "-d", ".ourworld/bare"), root)
-    print(f"The first build takes {first / bare:.1f} times as long.", flush=True)
+    print(
+        f"The first build takes {first[0] / bare[0]:.1f} times as long, and {first[1] / bare[1]:.1f} times the processor.",
+        flush=True,
+    )
     measure("nothing to do", BUILD, root)
     measure_changes(root, next_week)
 

@@ -23,9 +23,10 @@ SHEET, SHARP_SHEET = "sheet.webp", "sharp.webp"
 _MOUNT = "#8a9099"  # beside a picture of another shape: cropping could cut out the person who was counted
 # Each with about the least that a photograph takes at it, against the first.
 _QUALITIES = {74: 1, 60: 0.8, 45: 0.66, 30: 0.5, 15: 0.33, 5: 0}
+_LEAST_AGAINST_JPEG = 0.8
 
 # Raise the number when a change here gives other pixels. Decoding every picture again is slow, so nothing else does.
-_RECIPE = (1, _MOUNT, _QUALITIES, budget.SHARP, budget.ENLARGED_SIZE, budget.ENLARGED_LIMIT)
+_RECIPE = (2, _MOUNT, _QUALITIES, budget.SHARP, budget.ENLARGED_SIZE, budget.ENLARGED_LIMIT)
 
 
 class ContactSheet(NamedTuple):
@@ -112,7 +113,9 @@ def _shrink_all(
 def encode(image: Image.Image, limit: int, kind: str = "WEBP") -> bytes:
     """At the best quality that fits, and with no metadata."""
     image.info.clear()
-    size, size_share = 0, 1.0
+    # A JPEG takes a tenth of the time, and foretells the size well enough to skip most tries.
+    image.save(file := io.BytesIO(), "JPEG", quality=55)
+    size, size_share = file.tell() * _LEAST_AGAINST_JPEG, 1.0
     for quality, share in _QUALITIES.items():
         if size * share / size_share > limit:
             continue  # it could not fit, so is not worth trying
@@ -129,18 +132,17 @@ def _shrink(file: Path, sha256: str | None, tile: int, enlarge: bool) -> _Shrunk
         image = open_image(verified_bytes(file, sha256), file)
     except OurworldError as error:
         return error
-    shrunk = _Shrunk(image.width / image.height, _within(image, tile * 2))
+    sharp = _within(image, budget.SHARP.tile * 2)
+    shrunk = _Shrunk(image.width / image.height, _within(sharp, tile * 2))
     if not enlarge:
         return shrunk
-    large = _within(image, budget.ENLARGED_SIZE)
-    sharp = _within(large, budget.SHARP.tile * 2)
-    return shrunk._replace(sharp=sharp, enlargement=encode(large, budget.ENLARGED_LIMIT))
+    return shrunk._replace(sharp=sharp, enlargement=encode(_within(image, budget.ENLARGED_SIZE), budget.ENLARGED_LIMIT))
 
 
 def _within(image: Image.Image, side: int) -> Image.Image:
-    smaller = image.copy()
-    smaller.thumbnail((side, side))
-    return smaller
+    scale = side / max(image.size)
+    size = (max(round(image.width * scale), 1), max(round(image.height * scale), 1))
+    return image.resize(size, reducing_gap=1) if scale < 1 else image
 
 
 def _sheet(sheet: ContactSheet, tiles: dict[int, Image.Image], detail: Detail) -> bytes:
