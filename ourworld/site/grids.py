@@ -1,9 +1,9 @@
 """A sample's pictures as numbered tiles, each with its codes in words, and the filters and groups that sort them."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ourworld.domain.doubt import LEAST_RIVAL
@@ -20,7 +20,8 @@ _MOST_DESCRIBED = 6
 _NO_FILE = "No file"
 _MIXED, _DOUBTFUL, _NOT_COUNTED = "More than one of these", "Hard to tell", "Not counted"
 
-Possibilities = dict[str, list[str]]  # feature -> what its code could be: one value when it is plain
+Possibilities = dict[str, tuple[str, ...]]  # feature -> what its code could be: one value when it is plain
+Categories = Callable[[str, tuple[str, ...]], list[str]]  # `_categories`, for one sample
 
 
 class Tile(NamedTuple):
@@ -91,22 +92,27 @@ class Gallery:
         chosen = [picture for picture in pictures if only is None or picture.number in only]
         readings = [_readings(sample, picture) for picture in chosen]
         offered = self._offer(sample) if any(picture.coded for picture in chosen) else []
-        tiles = []
+
+        @cache
+        def matching(feature: str, values: tuple[str, ...]) -> tuple[set[int], set[int]]:
+            """The filters that a code plainly matches, and those that it could."""
+            own = [(number, held) for number, name, held in offered if name == feature]
+            return (
+                {number for number, held in own if held.issuperset(values)},
+                {number for number, held in own if not held.isdisjoint(values)},
+            )
+
+        tiles, categories = [], cache(partial(_categories, sample))
         for picture, people in zip(chosen, readings, strict=True):
             shown = picture.number in sheet.numbers
             gap = None if shown else _gap(picture)
-            plain, maybe = (
-                {
-                    number
-                    for number, feature, held in offered
-                    if any(enough(value in held for value in codes[feature]) for codes in people if feature in codes)
-                }
-                for enough in (all, any)
-            )
+            matches = [matching(*code) for codes in people for code in codes.items()]
+            plain = {number for numbers, _ in matches for number in numbers}
+            maybe = {number for _, numbers in matches for number in numbers}
             tiles.append(
                 Tile(
                     picture.number,
-                    _describe(sample, picture, people, gap),
+                    _describe(sample, picture, people, gap, categories),
                     " ".join(map(str, sorted(plain))),
                     " ".join(map(str, sorted(maybe - plain))),
                     gap,
@@ -118,14 +124,14 @@ class Gallery:
         self.grids.append(Grid(sample, tiles, folder + SHEET, sharp, sheet.columns, sheet.rows, sheet.shape, readings))
         return self.grids[-1]
 
-    def _offer(self, sample: Sample) -> list[tuple[int, str, Collection[str]]]:
+    def _offer(self, sample: Sample) -> list[tuple[int, str, set[str]]]:
         """Each filter's number, feature and values. Finding that no picture matches is also a check."""
         offered = []
         for feature in sample.scores.features:
             numbers = self.filters.setdefault(w.feature_name(feature, sample.header), {})
             for label, held in _choices(sample, feature).items():
                 number = numbers.setdefault(w.capital(label), sum(map(len, self.filters.values())))
-                offered.append((number, feature, held))
+                offered.append((number, feature, set(held)))
         return offered
 
 
@@ -150,11 +156,10 @@ def _groups(grid: Grid, feature: str) -> list[TileGroup]:
     """Every counted category, even if it is empty; then the pictures that are set apart, if there are any."""
     counted = _counted_categories(grid.sample, feature)
     groups = {name: TileGroup(name, []) for name in (*counted, _MIXED, _DOUBTFUL, _NOT_COUNTED)}
+    homes = {value: name for name, held in reversed(counted.items()) for value in held}
     for tile, people in zip(grid.tiles, grid.readings, strict=True):
         possible = [
-            {next((name for name, held in counted.items() if value in held), _NOT_COUNTED) for value in codes[feature]}
-            for codes in people
-            if feature in codes
+            {homes.get(value, _NOT_COUNTED) for value in codes[feature]} for codes in people if feature in codes
         ]
         plain = {name for names in possible if len(names) == 1 for name in names} - {_NOT_COUNTED}
         if len(plain) > 1:
@@ -188,7 +193,7 @@ def _readings(sample: Sample, picture: Picture) -> list[Possibilities]:
         for reading, item in zip(
             readings if feature in own else readings[1:], picture.observations(feature), strict=False
         ):
-            reading[feature] = item.could_be(feature) or [UNCLEAR]
+            reading[feature] = tuple(item.could_be(feature)) or (UNCLEAR,)
     return readings
 
 
@@ -200,11 +205,13 @@ def _gap(picture: Picture) -> str:
     return "Withheld" if picture.coded else "Not yet coded"
 
 
-def _describe(sample: Sample, picture: Picture, readings: Sequence[Possibilities], gap: str | None) -> str:
+def _describe(
+    sample: Sample, picture: Picture, readings: Sequence[Possibilities], gap: str | None, categories: Categories
+) -> str:
     own, *people = readings
     said = [gap] if gap else []
     if people:
-        said.append(f"Read as {'; '.join(_person(sample, codes) for codes in people[:_MOST_DESCRIBED])}")
+        said.append(f"Read as {'; '.join(_person(sample, codes, categories) for codes in people[:_MOST_DESCRIBED])}")
         if len(people) > _MOST_DESCRIBED:
             said.append(f"And {len(people) - _MOST_DESCRIBED} more")
         if any((figure.subject_chance or 0) >= LEAST_RIVAL for figure in picture.rivals):
@@ -212,7 +219,7 @@ def _describe(sample: Sample, picture: Picture, readings: Sequence[Possibilities
     elif picture.coded:
         said.append("A collage, with no one subject" if picture.collage else "Nobody found")
     for feature, values in own.items():
-        names = [w.category_name(feature, each, sample.header) for each in _categories(sample, feature, values)]
+        names = [w.category_name(feature, each, sample.header) for each in categories(feature, values)]
         doubt = "hard to tell, " if len(names) > 1 else ""
         said.append(f"{w.feature_name(feature, sample.header)}: {doubt}{w.joined(names, 'or')}")
     if picture.checked.union(*(figure.checked for figure in picture.subjects)) & set(sample.scores.features):
@@ -220,9 +227,9 @@ def _describe(sample: Sample, picture: Picture, readings: Sequence[Possibilities
     return f"{picture.number}: {'. '.join(said)}"
 
 
-def _categories(sample: Sample, feature: str, values: Sequence[str]) -> list[str]:
+def _categories(sample: Sample, feature: str, values: tuple[str, ...]) -> list[str]:
     """The values, with numbers put in the bands that the page counts."""
-    if values == [UNCLEAR] or sample.header.question.categories(feature):
+    if values == (UNCLEAR,) or sample.header.question.categories(feature):
         return list(values)
     score = sample.scores.features.get(feature)
     bands = [(share.category, band_of(share.category) or ()) for share in (score.shares if score else ())]
@@ -231,11 +238,11 @@ def _categories(sample: Sample, feature: str, values: Sequence[str]) -> list[str
     return list(dict.fromkeys(placed)) or [UNCLEAR]
 
 
-def _person(sample: Sample, codes: Possibilities) -> str:
-    plain = ["person"] if len(codes["gender"]) > 1 or codes["gender"] == [UNCLEAR] else []
+def _person(sample: Sample, codes: Possibilities, categories_of: Categories) -> str:
+    plain = ["person"] if len(codes["gender"]) > 1 or codes["gender"] == (UNCLEAR,) else []
     doubtful: list[str] = []
     for feature, values in codes.items():
-        categories = _categories(sample, feature, values)
+        categories = categories_of(feature, values)
         if categories == [UNCLEAR]:
             continue
         if feature in sample.header.question.features:

@@ -1,5 +1,6 @@
 """Other processes, which share the work of a large build."""
 
+import gc
 import os
 import signal
 import threading
@@ -20,14 +21,14 @@ def workers() -> Iterator["Executor"]:
     from multiprocessing import get_context
 
     # A forked process hangs on its first chart if this one has drawn any.
-    pool = ProcessPoolExecutor(COUNT, get_context("spawn"), _follow_parent)
+    pool = ProcessPoolExecutor(COUNT, get_context("spawn"), _follow_parent, gc.get_threshold())
     try:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+def _follow_parent(*thresholds: int) -> None:
     from multiprocessing import parent_process
 
     def end_with_parent() -> None:
@@ -35,5 +36,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
