@@ -100,10 +100,8 @@ def main() -> None:
     shutil.copytree(original, root, ignore=shutil.ignore_patterns("docs", "site", ".ourworld"))
     first = measure("first build", BUILD, root)
     bare = measure("bare mkdocs build", (sys.executable, "-m", "mkdocs", "build", "-q", "-d", ".ourworld/bare"), root)
-    print(
-        f"The first build takes {first[0] / bare[0]:.1f} times as long, and {first[1] / bare[1]:.1f} times the processor.",
-        flush=True,
-    )
+    print(f"The first build takes {first[0] / bare[0]:.1f} times as long.")
+    print(f"It takes {first[1] / bare[1]:.1f} times the processor time.", flush=True)
     measure("nothing to do", BUILD, root)
     measure_changes(root, next_week)
 

@@ -11,8 +11,8 @@ from urllib.parse import quote, urlsplit
 
 from markupsafe import Markup
 from more_itertools import map_reduce
-from PIL import Image
 
+from ourworld.archive.records import digest
 from ourworld.column.settings import Settings
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.results import Results, Sample
@@ -82,10 +82,13 @@ class Site:
     def settings(self) -> Settings:
         return self.results.column.settings
 
-    @cached_property
+    @property
     def _common(self) -> str:
-        # A model's settings reach a page only through its samples.
-        return key_of((program_version(), self.settings.model_dump(exclude={"models", "paused", "schedule"})))
+        """Stands for what any page may depend on. A model's settings reach a page only through its samples."""
+        if "common" not in self._worked_out:
+            settings = self.settings.model_dump(exclude={"models", "paused", "schedule"})
+            self._worked_out["common"] = key_of((program_version(), settings))
+        return str(self._worked_out["common"])
 
     @cached_property
     def main(self) -> list[Sample]:
@@ -155,7 +158,7 @@ class Site:
         image = paths.ASSETS + paths.PREVIEW
         if preview is not None:
             image = (path or paths.RESULTS) + paths.PREVIEW
-            self.outputs.write(image, previews.preview(self.settings.title, title, description, *self._tiles(preview)))
+            self._write_preview(image, title, description, preview)
         address = self.settings.site.url
         markdown = (
             templates()
@@ -219,20 +222,23 @@ class Site:
 
         return prose_html(markdown, file, folder, publish_picture, relink, self.outputs.warnings)
 
-    def _tiles(self, samples: Sequence[Sample]) -> tuple[list[Image.Image], str]:
-        """Pictures by the first sample's model, and a caption that says whose they are.
+    def _write_preview(self, file: str, title: str, finding: str, samples: Sequence[Sample]) -> None:
+        """With pictures by the first sample's model, and a caption that says whose they are.
 
         They are cut from a published sheet, so a preview can show nothing that the site does not.
         """
-        for sample in samples:
-            sheet = self.sheets[sample.key]
-            if sheet.enlarged and sheet.numbers and sample.key.model == samples[0].key.model:
-                image = open_image(self.outputs.docs / paths.pictures(sample.key) / SHARP_SHEET)
-                width, height = image.width // sheet.columns, image.height // sheet.rows
-                places = map(sheet.place, sheet.numbers[: previews.TILES])
-                tiles = [image.crop((x * width, y * height, (x + 1) * width, (y + 1) * height)) for x, y in places]
-                return tiles, f"{sample.header.model_title}: {wording.quoted_prompt(sample.header, 200)}"
-        return [], ""
+        own = ((each, self.sheets[each.key]) for each in samples if each.key.model == samples[0].key.model)
+        sample, sheet = next(((each, sheet) for each, sheet in own if sheet.enlarged and sheet.numbers), (None, None))
+        pixels, caption = b"", ""
+        if sample:
+            pixels = (self.outputs.docs / paths.pictures(sample.key) / SHARP_SHEET).read_bytes()
+            caption = f"{sample.header.model_title}: {wording.quoted_prompt(sample.header, 200)}"
+
+        def write() -> None:
+            tiles = sheet.cut(open_image(pixels), previews.TILES) if sheet else []
+            self.outputs.write(file, previews.preview(self.settings.title, title, finding, tiles, caption))
+
+        self.outputs.part(file, (self._common, title, finding, caption, sheet, digest(pixels)), write)
 
 
 def open_site(results: Results, memory: Path | None = None) -> Site:

@@ -48,6 +48,12 @@ class ContactSheet(NamedTuple):
         row, column = divmod(self.numbers.index(number), self.columns)
         return column, row
 
+    def cut(self, image: Image.Image, count: int) -> list[Image.Image]:
+        """The first tiles of an image of this sheet."""
+        width, height = image.width // self.columns, image.height // self.rows
+        places = map(self.place, self.numbers[:count])
+        return [image.crop((x * width, y * height, (x + 1) * width, (y + 1) * height)) for x, y in places]
+
 
 def enlargement(number: int) -> str:
     return f"{number:02}.webp"

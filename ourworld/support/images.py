@@ -49,7 +49,7 @@ def open_image(source: Path | bytes, name: Path | str | None = None, *, still: b
         image = image.point(lambda level: level / 257)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def is_image_file(path: Path) -> bool:
