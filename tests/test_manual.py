@@ -117,6 +117,11 @@ def test_the_guides_commands_work_in_order_and_print_what_it_shows(clone, ourwor
         program, *arguments = shlex.split(line)
         if program == "cd":
             return monkeypatch.chdir(*arguments)
+        if arguments == ["serve"]:
+            arguments += ["--port", "0"]
+        if arguments == ["publish"]:
+            for draft in Path("articles").iterdir():
+                draft.write_text(draft.read_text("utf-8").replace("draft: true\n", ""), "utf-8")
         draws = Path.cwd().name == "my-column" and (arguments == ["run"] or arguments[0] == "try")
         with drawing_cheaply(server) if draws else nullcontext():
             return ourworld(*arguments).output
@@ -140,6 +145,7 @@ def test_the_guides_commands_work_in_order_and_print_what_it_shows(clone, ourwor
                 assert any(block.strip() in file.read_text("utf-8") for file in clone.parent.glob("*/articles/*.md"))
     pilots = clone.parent / "my-column/public/results/weeks/2027-W02/pilots/index.html"
     assert "real share" in pilots.read_text("utf-8")
+    assert (clone.parent / "my-column/public/articles/2027-W02-doctors/index.html").is_file()
     assert (clone.parent / "my-study/site/results/weeks/2022-W42/nurse/index.html").is_file()
 
 
