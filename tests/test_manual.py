@@ -70,6 +70,15 @@ def test_the_readme_links_every_page_and_no_other():
     assert linked == {page.name for page in MANUAL.glob("*.md")}
 
 
+def test_the_paths_and_names_given_to_contributors_exist():
+    quoted = re.findall(r"`([^`\n]+)`", (MANUAL / "contributing.md").read_text("utf-8"))
+    paths = [each for each in quoted if re.fullmatch(r"[\w-]+/[\w./-]*", each)]
+    assert [path for path in paths if not any((REPOSITORY / root / path).exists() for root in ("", "ourworld"))] == []
+    files = [file for folder in ("ourworld", "tests") for file in (REPOSITORY / folder).rglob("*.py")]
+    words = set(re.findall(r"\w+", " ".join(file.read_text("utf-8") for file in files)))
+    assert [name for name in quoted if name.isidentifier() and name not in words] == []
+
+
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
     """The repository's own column, built with a warning for each dead link or anchor."""
