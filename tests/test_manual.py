@@ -90,7 +90,7 @@ def clone(tmp_path_factory):
     YAML().dump({**YAML().load(REPOSITORY / "mkdocs.yml"), "validation": checks}, root / "mkdocs.yml")
     with chdir(root):
         built = CliRunner().invoke(app, ["build"], catch_exceptions=False)
-    assert (built.exit_code, built.output.count("\n")) == (0, 1), built.output
+    assert built.exit_code == 0 and "MkDocs" not in built.output, built.output
     return root
 
 
