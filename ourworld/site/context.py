@@ -22,7 +22,7 @@ from ourworld.site import paths, previews, text, wording
 from ourworld.site.grids import Gallery, Grid
 from ourworld.site.notes import NOTE, find_notes, prose_html, read_note, source_state
 from ourworld.site.outputs import Outputs, kept, key_of, program_version
-from ourworld.site.own_files import target_of
+from ourworld.site.own_files import link_target
 from ourworld.site.sheets import SHARP_SHEET, ContactSheet, encode
 from ourworld.site.templating import templates
 from ourworld.support.images import open_image
@@ -210,7 +210,7 @@ class Site:
             return paths.relative(target, page)
 
         def relink(link: str) -> str:
-            target = target_of(link, written_for or page)
+            target = link_target(link, written_for or page)
             if target is None or link.startswith("/"):
                 return link
             address = urlsplit(link)

@@ -16,10 +16,9 @@ from ourworld.support.files import write_file
 _READ_BY_HOSTS = ("CNAME", "robots.txt", "favicon.ico", "_redirects", "_headers")
 _PAGES = (".html", ".htm")
 _IN_CSS = re.compile(r"""(?:url\(|@import\s+(?=["']))\s*["']?([^"')]+)""")
+_TAG = rb"""<[a-z](?:=\s*"[^"]*"|=\s*'[^']*'|=(?!\s*["'])|[^<>=])*>"""
 # A comment; or, in the first group, a script, a style or a tag, within which the same marks start none.
-_IN_MARKUP = re.compile(
-    rb"""(<(script|style)\b.*?</\2|<[a-z](?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*>)|<!--.*?(?:-->|\Z)""", re.DOTALL | re.I
-)
+_IN_MARKUP = re.compile(rb"(<(script|style)\b.*?</\2|%b)|<!--.*?(?:-->|\Z)" % _TAG, re.DOTALL | re.IGNORECASE)
 _METADATA = ("exif", "xmp", "comment", "photoshop")
 _DRAWING = ("icc_profile", "transparency", "duration", "loop", "background")
 
@@ -37,7 +36,7 @@ class HideComments:
         return _IN_MARKUP.sub(rb"\1", html.encode()).decode() if "<!--" in html else html
 
 
-def target_of(link: str, file: str) -> str | None:
+def link_target(link: str, file: str) -> str | None:
     """The file of the site that a link in another of its files leads to. None for one that leaves the site."""
     try:
         address = urlsplit(link)
@@ -57,7 +56,7 @@ def keep_what_is_used(
     while waiting:
         file = waiting.pop()
         for link in _links_in(site / file):
-            target = target_of(f"/{link.removeprefix(url)}" if url and link.startswith(url) else link, file) or ""
+            target = link_target(f"/{link.removeprefix(url)}" if url and link.startswith(url) else link, file) or ""
             target = target if target in copied else target.removeprefix(folder)
             if target in copied and target not in used:
                 used.add(target)

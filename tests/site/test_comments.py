@@ -27,6 +27,7 @@ secret-end --> after. <!— secret-dashes —>
 Write `<!-- an example -->`.
 """
 SCRIPT = '<script>let mark = "<!-- kept -->"</script><a title="<!--" href="logo.svg">Logo</a>'
+SCRIPT += "<b" + ' a="1"' * 100  # a tag that never ends must not take for ever
 
 
 def test_no_comment_reaches_a_page_the_feed_or_the_search(tmp_path):

@@ -17,11 +17,13 @@ from ourworld.scoring import Reliability
 from ourworld.site.pages import about
 from tests.harness.columns import new_column
 from tests.harness.files import REPOSITORY, csv_rows
-from tests.harness.pages import broken_links, build, mentions, parsed, words_on
+from tests.harness.pages import broken_links, build, mentions, parsed, words_in, words_on
 from tests.harness.people import women
 from tests.harness.pictures import flat_picture
 from tests.harness.simulator import Simulator
 from tests.harness.topics import HOSTILE, LEADERS
+
+MISSING_VALUE = re.compile(r"\b(None|nan)\b(?! of| is)")
 
 
 @pytest.mark.parametrize("column", ["full", "awkward", "empty"])
@@ -149,7 +151,8 @@ def test_an_archive_whose_topic_keeps_changing_still_builds(tmp_path):
         "variants: {b: {prompt: a male chef, fixed: [gender]}}"
     )
     new_column(tmp_path, {"nurses": old, "lone": "prompt: a poet\nvariants: {b: a sad poet}"})
-    shutil.copytree(REPOSITORY / "archive/2023-W13", tmp_path / "archive/2023-W13")
+    for tally in REPOSITORY.glob("archive/2023-W13/*/nurses"):
+        shutil.copytree(tally, tmp_path / tally.relative_to(REPOSITORY))
     simulator = Simulator(tmp_path)
     simulator.add(SampleKey("2023-W13", "alpha", "nurses"))
     simulator.add(SampleKey("2027-W01", "dall-e-2", "nurses"))
@@ -165,7 +168,7 @@ def test_an_archive_whose_topic_keeps_changing_still_builds(tmp_path):
     assert build(tmp_path).warnings == []
     assert broken_links(tmp_path / "site") == []
     for file in (tmp_path / "site").rglob("index.html"):
-        assert not re.search(r"\b(None|nan)\b(?! of| is)", words_on(tmp_path, file.parent)), file
+        assert not MISSING_VALUE.search(words_on(tmp_path, file.parent)), file
 
 
 def test_the_method_page_states_the_real_rules_and_the_measured_error(tmp_path, monkeypatch):
@@ -205,9 +208,11 @@ def test_the_rendered_pages_build_under_either_builder_alone(builder, column, re
     assert [name for name in mentions(tmp_path, "<img src=x") if not name.endswith(".csv")] == []
     for file in (root / "site").rglob("index.html"):
         page = file.parent.relative_to(root / "site")
-        assert words_on(tmp_path, page) == words_on(root, page)
-        assert parsed(tmp_path, page).findtext("head/title") == parsed(root, page).findtext("head/title")
-        assert parsed(tmp_path, page).xpath("//*[@onerror]") == []
+        theirs, ours = parsed(tmp_path, page), parsed(root, page)
+        assert words_in(theirs.find(".//article")) == (said := words_in(ours.find(".//article")))
+        assert theirs.findtext("head/title") == ours.findtext("head/title")
+        assert theirs.xpath("//*[@onerror]") == []
+        assert not MISSING_VALUE.search(said), page
 
 
 def test_the_front_page_opens_with_who_did_best_pictures_and_every_gap(full):

@@ -23,8 +23,8 @@ from ourworld.site.articles.files import FOLDER, find_articles, read_article
 from ourworld.site.articles.pinning import Known
 from ourworld.site.articles.preview import Previewer
 from ourworld.site.figures import figure_images
-from ourworld.site.figures.table_images import Element, table_in_words, words_in
-from ourworld.site.own_files import target_of
+from ourworld.site.figures.table_images import Element, element_text, table_in_words
+from ourworld.site.own_files import link_target
 from ourworld.site.text import plain, web_address, with_full_stop
 from ourworld.support.errors import OurworldError, suggest
 from ourworld.support.files import write_file
@@ -113,7 +113,7 @@ class _Pictures:
         """The columnist's own pictures, which the site keeps in a format that some mail programs lack."""
         own = content.xpath(".//img[not(ancestor::section[@class='ow-placed'])]")
         for number, image in enumerate(own, 1):
-            picture = open_image(folder / str(target_of(image.get("src"), page)))
+            picture = open_image(folder / str(link_target(image.get("src"), page)))
             picture.save(png := io.BytesIO(), "PNG")
             image.attrib.update(self._image(f"0-{number}", png.getvalue(), image.get("alt") or "A picture").attrib)
 
@@ -137,7 +137,7 @@ class _Pictures:
 def _described(figure: Element) -> Iterator[str]:
     """Its title and subtitle, the counts of any groups, and its table: many readers' programs show no pictures."""
     captions = ".//figcaption/*[not(*)] | .//figcaption/*/*[@class='ow-in-png'] | .//p[@class='ow-group']"
-    said = list(map(words_in, figure.xpath(captions)))
+    said = list(map(element_text, figure.xpath(captions)))
     for table in figure.xpath(".//table[not(ancestor::details)]"):
         said += table_in_words(table)
     return map(with_full_stop, filter(None, said))

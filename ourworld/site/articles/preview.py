@@ -17,7 +17,7 @@ from ourworld.site.build import Built
 from ourworld.site.context import Site
 from ourworld.site.notes import source_state
 from ourworld.site.outputs import Outputs
-from ourworld.site.own_files import target_of
+from ourworld.site.own_files import link_target
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
 from ourworld.support.report import joined
@@ -62,7 +62,7 @@ class Previewer:
         from lxml import html
 
         def relink(link: str) -> str:
-            target = target_of(link, _FRAME)
+            target = link_target(link, _FRAME)
             return link if target is None else f"/{target}{'/' if target and link.endswith('/') else ''}"
 
         frame = html.document_fromstring((self.built.folder / _FRAME / "index.html").read_text("utf-8"))

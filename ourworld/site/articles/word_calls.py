@@ -36,10 +36,11 @@ def _of_a_word(show: Callable[[Slot, list[WordFinding]], str]) -> Caller:
     ) -> Placed:
         keys = pinned.in_quarter(quarter, variant=None)
         only = model and pinned.narrowed(keys, "model", model)[0].model
-        families = list(_families(pinned, pinned.samples(keys)))
-        if study and study not in (names := [each.name for each in families if each.name]):
-            raise OurworldError(f"no word study '{study}' has results in that quarter. {suggest(study, names)}")
-        families = [each for each in families if study in (None, each.name)]
+        every, history = list(_families(pinned, pinned.samples(keys))), pinned.results.archive.history
+        families = [each for each in every if not study or study in history.former_names("topic", each.name)]
+        if not families:
+            names = [each.name for each in every if each.name]
+            raise OurworldError(f"no word study '{study}' has results in that quarter. {suggest(study or '', names)}")
         family = next((each for each in families if word.casefold() in each.words), None)
         if family is None:
             words = sorted({name for each in families for name in each.words})

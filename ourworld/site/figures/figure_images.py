@@ -17,7 +17,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from ourworld.site import svg
-from ourworld.site.figures.table_images import LIGHTS, Element, table_svg, words_in
+from ourworld.site.figures.table_images import LIGHTS, Element, element_text, table_svg
 from ourworld.site.text import escape, shorten, text_width, wrapped
 from ourworld.support.images import open_image
 
@@ -116,9 +116,9 @@ def _layout(root: Element, credit: str, *, as_on_page: bool, narrow: bool = Fals
     page = _Page(_NARROW if narrow and not as_on_page else _WIDE)
     for element in root.xpath(".//figcaption/*"):
         if element.tag == "strong":
-            page.text(words_in(element), 21, svg.INK, bold=True)
+            page.text(element_text(element), 21, svg.INK, bold=True)
         else:
-            page.text(words_in(element), 14, svg.MUTED)
+            page.text(element_text(element), 14, svg.MUTED)
     page.top += 10
     if as_on_page:
         page.parts.append(f"<svg class='body' x='{_MARGIN}' y='{page.top:g}' width='{page.room}' height='0'/>")
@@ -126,7 +126,7 @@ def _layout(root: Element, credit: str, *, as_on_page: bool, narrow: bool = Fals
         page.add(kind, block)
     page.parts.append("<g class='foot'>")
     for element in root.find_class("ow-source"):
-        page.text(words_in(element), 12, svg.MUTED)
+        page.text(element_text(element), 12, svg.MUTED)
     page.text(credit, 12, svg.INK, bold=True)
     return (
         f"<svg xmlns='http://www.w3.org/2000/svg' width='{page.width}' height='{round(page.top) + _MARGIN}' "
@@ -151,7 +151,7 @@ class _Page:
     def add(self, kind: str, block: Element) -> None:
         """Each kind of block but "other" has a method of its name."""
         if kind == "text":
-            self.text(words_in(block), 14, svg.INK, bold="ow-group" in block.classes)
+            self.text(element_text(block), 14, svg.INK, bold="ow-group" in block.classes)
         elif kind != "other":
             getattr(self, kind)(block)
             self.top += 10
@@ -186,12 +186,12 @@ class _Page:
 
     def key(self, key: Element) -> None:
         if key.find(".//i") is None:
-            self.text(words_in(key), 12, svg.MUTED)
+            self.text(element_text(key), 12, svg.MUTED)
             self.top -= 10
             return
         left = float(_MARGIN)
         for entry in key.iterchildren("span"):
-            words, swatches = words_in(entry), list(map(_swatch, entry.iter("i")))
+            words, swatches = element_text(entry), list(map(_swatch, entry.iter("i")))
             swatch = "".join(
                 f"<g transform='translate({20 * at})'>{each}</g>" if at else each for at, each in enumerate(swatches)
             )
@@ -228,7 +228,7 @@ class _Page:
                     gaps.append(
                         f"<rect x='{x}' y='{y}' width='{width}' height='{height}' fill='{_WASH}'/>"
                         f"<text x='{x + width // 2}' y='{y + height // 2 + 4}' text-anchor='middle' "
-                        f"fill='{svg.MUTED}'>{escape(words_in(tiles[at]))}</text>"
+                        f"fill='{svg.MUTED}'>{escape(element_text(tiles[at]))}</text>"
                     )
             if run is not None:
                 sheet = self._sheet(grid.get("data-sharp") or tiles[places[0]].find("img").get("src"), style)

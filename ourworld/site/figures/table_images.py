@@ -31,7 +31,7 @@ class _Run(NamedTuple):
     light: str = ""
 
 
-def words_in(element: Element) -> str:
+def element_text(element: Element) -> str:
     return plain(element.text_content()).strip()
 
 
@@ -78,7 +78,7 @@ def _runs(cell: Element) -> Iterator[_Run]:
         bold = is_heading or bool(colour) or "ow-total" in cell.getparent().classes
         yield _Run(words, 12 if is_heading else _SIZE, colour or (svg.MUTED if is_heading else svg.INK), bold)
     for small in cell.iter("small"):
-        yield _Run(words_in(small), _SMALL, svg.MUTED, False)
+        yield _Run(element_text(small), _SMALL, svg.MUTED, False)
 
 
 def _widest(runs: list[_Run], *, by_word: bool) -> float:

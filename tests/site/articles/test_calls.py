@@ -169,6 +169,10 @@ def test_a_word_study_can_be_placed(tmp_path):
     body = rendered(write(tmp_path, "{{ word_finding('gentle') }}\n\n" + lead.calls[-1]))
     assert words_in(body).startswith("With “Gentle”, 75% of m’s people were women, against 25% with the word left out")
     assert body.find_class("ow-onward")[0].get("href") == "../../results/word-studies/s/Gentle/"
+    ColumnUnderTest(tmp_path).run("rename", "topic", "s", "jobs")
+    assert words_in(rendered(write(tmp_path, "{{ word_finding('gentle', study='s') }}"))).startswith("With “Gentle”")
+    with pytest.raises(OurworldError, match=r"no word study 'job'.*'jobs'"):
+        rendered(write(tmp_path, "{{ word_finding('gentle', study='job') }}"))
 
 
 def test_who_is_missing_can_be_placed_and_a_correction_that_finds_her_still_goes_out(tmp_path):
