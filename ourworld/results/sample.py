@@ -14,6 +14,7 @@ from ourworld.archive import Archive, Damaged
 from ourworld.archive.events import PublishedSample, SampleResult, public_name
 from ourworld.archive.logs import SHORT
 from ourworld.archive.records import Change, Header, Record, Verdicts, digest, now
+from ourworld.column.models import Provenance
 from ourworld.domain.codes import Question
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.domain.rules import Rules
@@ -32,6 +33,8 @@ class Setup(NamedTuple):
     screening: bool
     question: Question
     rules: Rules
+    coder_version: str | None
+    made_by: list[Provenance]
 
 
 _SETUPS: dict[str, Setup] = {}  # by the name of their content

@@ -157,3 +157,19 @@ def test_a_sentence_gives_the_range_in_its_row_where_many_codes_are_doubtful(tmp
     [finding] = word_sentences.leading(variant_findings(results_of(tmp_path).samples))
     assert [finding.row()[name] for name in ("share_least", "share_most", "share_against_most")] == [0.5, 0.75, 0]
     assert "between 50% and 75% of m’s people were women, against 0%" in word_sentences.word_sentence(finding)
+
+
+def test_many_words_for_one_place_are_each_listed_and_charted_only_against_the_strongest(tmp_path, monkeypatch):
+    monkeypatch.setattr("ourworld.site.pages.words._MOST_LISTED", 5)
+    monkeypatch.setattr("ourworld.site.pages.words._MOST_CHARTED", 1)
+    counts = {"angry": 0, "calm": 20, "rich": 21, "tall": 40}
+    variants = ", ".join(f"{word}: the {word} nurse" for word in counts)
+    simulator = Simulator(new_column(tmp_path, {"nurse": f"prompt: the nurse\nvariants: {{{variants}}}"}))
+    for variant, count in (counts | {"main": 20}).items():
+        simulator.add(SampleKey("2027-W01", "m", "nurse", variant), women(count))
+    build(tmp_path)
+    links = parsed(tmp_path, "results/words").xpath("//article//a/@href")
+    assert {f"{word}/" for word in counts} <= set(links)
+    assert "own pages have 6 more" in words_on(tmp_path, "results/words")
+    assert "those with 2 other words too" in words_on(tmp_path, "results/words/angry")
+    assert {row["against"] for row in table(tmp_path, "results/words/angry")} == {"", "calm", "rich", "tall"}

@@ -44,15 +44,13 @@ def _write_method(site: Site) -> None:
         gaps=gaps,
         trends=trends,
         tracking=tracking,
-        coders=map_reduce(
-            (s for s in site.results.samples if s.header.coder_version), lambda s: s.header.coder_version
-        ),
+        coders=map_reduce((s for s in site.results.samples if s.setup.coder_version), lambda s: s.setup.coder_version),
     )
 
 
 def _write_sources(site: Site) -> None:
-    uses = [(*each, sample) for sample in site.results.samples for each in sample.header.rules.references.items()]
-    alike = map_reduce(uses, lambda use: (use[2].key.topic, use[0], repr(use[1]))).values()
+    uses = [(*each, sample) for sample in site.results.samples for each in sample.setup.rules.references.items()]
+    alike = map_reduce(uses, lambda use: (use[2].key.topic, use[0], use[1].model_dump_json())).values()
     used = [(own[0][0], own[0][1], [use[2] for use in own]) for own in alike]  # a feature, a reference and its samples
     by_topic = map_reduce(used, lambda entry: entry[2][0].key.topic)
     assumed = sum(reference.assumed or bool(reference.ceiling) for _, reference, _ in used)
@@ -64,7 +62,7 @@ def _write_sources(site: Site) -> None:
         f"{finding}; {assumed} of them set by this column." if assumed else f"{finding}.",
         topics=dict(sorted(by_topic.items(), key=lambda item: site.topic_title(item[0]).casefold())),
         tallies=map_reduce(
-            (s for s in site.results.samples if s.header.kind == "tally"), lambda s: "; ".join(s.header.sources)
+            (s for s in site.results.samples if s.setup.kind == "tally"), lambda s: "; ".join(s.header.sources)
         ),
     )
 

@@ -62,7 +62,7 @@ def _write_model(site: Site, model: str, has_rivals: bool, models_drawing: dict[
         refusals=refusals(samples),
         revisions=map_reduce(
             samples,
-            lambda s: (s.header.kind, s.header.made_by[0].source if s.header.made_by else "", s.header.revision),
+            lambda s: (s.setup.kind, s.setup.made_by[0].source if s.setup.made_by else "", s.summary.revision),
         ),
     )
     return [paths.model(model), title, finding]

@@ -64,11 +64,11 @@ def refusals(samples: Sequence[Sample]) -> list[tuple[Sample, int, int]]:
 
     def wording(sample: Sample) -> tuple[str, str, bool, str, str]:
         _, model, topic, variant = sample.key
-        return topic, model, variant != MAIN, variant, sample.header.prompt or ""
+        return topic, model, variant != MAIN, variant, sample.setup.prompt or ""
 
     def counts(own: list[Sample]) -> tuple[Sample, int, int]:
         scores = [sample.scores for sample in own]
         return own[-1], sum(s.blocked for s in scores), sum(s.drawn + s.blocked + s.broken for s in scores)
 
-    asked = map_reduce((sample for sample in samples if sample.header.kind == "generated"), wording)
+    asked = map_reduce((sample for sample in samples if sample.setup.kind == "generated"), wording)
     return [counts(own) for _, own in sorted(asked.items())]

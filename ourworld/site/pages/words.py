@@ -1,6 +1,6 @@
 """What words do to the pictures: the index of words, a page for each word study, and one for each word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from more_itertools import map_reduce
@@ -18,6 +18,8 @@ from ourworld.site.sentences import word_sentences as say
 
 _ABOUT = "Change one word of a prompt, keep everything else, and see who is drawn."
 _MOST_SAID_OF_A_WORD, _MOST_SAID_OF_A_STUDY = 4, 3
+# A hundred words for one place in a prompt make 4,950 contrasts.
+_MOST_LISTED, _MOST_CHARTED = 50, 12
 
 
 class StudySummary(NamedTuple):
@@ -43,8 +45,9 @@ def _write_index(site: Site, studies: Sequence[Study], on_writing: str) -> None:
     summaries, samples = [_summary(site, study) for study in studies], outside_studies(studies, site.results.samples)
     findings = variant_findings(samples)
     _write_words(site, findings, over_time(samples, variant_findings))
-    contrasts = contrasts_of(findings)
-    found = [_rising(own) for own in contrasts if any(each.found for each in own)]
+    every = [_rising(own) if _is_found(own) else own for own in contrasts_of(findings)]
+    contrasts = every if len(every) <= _MOST_LISTED else list(_strongest_of_each_word(every))
+    found = list(filter(_is_found, contrasts))
     leading = ranked(
         each for own in (*found, *(summary.leading for summary in summaries)) for each in own if each.found
     )
@@ -57,10 +60,25 @@ def _write_index(site: Site, studies: Sequence[Study], on_writing: str) -> None:
         about=_ABOUT if leading else "",
         summaries=summaries,
         found=found,
-        unclear=[own for own in contrasts if not any(each.found for each in own)],
+        unlisted=len(every) - len(contrasts),
+        unclear=[own for own in contrasts if not _is_found(own)],
         writing=(writing.TITLE, on_writing) if on_writing else None,
         latest={sample.key.topic: sample for sample in samples}.values(),
     )
+
+
+def _is_found(contrast: list[WordFinding]) -> bool:
+    return any(each.found for each in contrast)
+
+
+def _strongest_of_each_word(contrasts: Sequence[list[WordFinding]]) -> Iterator[list[WordFinding]]:
+    """Those whose entry in the index is the first to link to some word's page."""
+    linked = {""}
+    for own in contrasts:
+        words = {own[0].word} if _is_found(own) else {own[0].word, own[0].against}
+        if not words <= linked:
+            linked |= words
+            yield own
 
 
 def _rising(contrast: list[WordFinding]) -> list[WordFinding]:
@@ -121,6 +139,7 @@ def _write_word(site: Site, findings: Sequence[WordFinding], course: Course, stu
     users = list({pair.first.key: pair.first for pair in pairs}.values())
     followed = {(each.against, each.comparison.measure): each for each in leading or [strongest]}
     rows = (each.row() | {"variant": word} for each in findings)
+    charted = [own for at, own in enumerate(contrasts) if at < _MOST_CHARTED or not own[0].against]
     site.page(
         path,
         "word.md",
@@ -131,8 +150,11 @@ def _write_word(site: Site, findings: Sequence[WordFinding], course: Course, stu
         study=study,
         leads=said[:_MOST_SAID_OF_A_WORD],
         strongest=strongest,
-        contrasts=contrasts,
-        courses=[(each, chart) for each in followed.values() if (chart := course_chart(each, course))],
+        contrasts=charted,
+        uncharted=len(contrasts) - len(charted),
+        courses=[
+            (each, chart) for each in list(followed.values())[:_MOST_CHARTED] if (chart := course_chart(each, course))
+        ],
         users=users,
         latest={(first.key[2:], second.key.variant): (first, second) for first, second in pairs}.values(),
         written={
