@@ -158,8 +158,8 @@ def test_the_guides_commands_work_in_order_and_print_what_it_shows(clone, ourwor
     assert (clone.parent / "my-study/site/results/weeks/2022-W42/nurse/index.html").is_file()
 
 
-def press_ctrl_c_when_offered(message):
-    if "Ctrl-C stops" in message:
+def press_ctrl_c_when_offered(*messages):
+    if any("Ctrl-C stops" in message for message in messages):
         raise KeyboardInterrupt
 
 

@@ -102,6 +102,11 @@ def _count_in_words(score: FeatureScore) -> str | None:
     return f"{', '.join(counts)} of {score.n}" if counts else None
 
 
+def images_and_coded(scores: Scores) -> tuple[int, int]:
+    """How many images a sample has, and how many of them are coded."""
+    return scores.drawn + scores.blocked + scores.broken, scores.drawn - scores.uncoded
+
+
 class PublishedSample(BaseModel):
     """A sample as the public last saw it. It holds nothing private, since it travels with the site."""
 
@@ -119,7 +124,7 @@ class PublishedSample(BaseModel):
 
 
 def public_name(folder: str) -> str:
-    """Stands for a sample in a publication. Its folder may spell a name that was changed before anyone saw it."""
+    """A hash that names a sample in a publication, since its folder may spell a name that was never public."""
     return digest(folder.encode())[:16]
 
 

@@ -12,7 +12,7 @@ from ourworld.archive.codes import CodeStore
 from ourworld.archive.events import Event, Hold, joined_changes, public_name
 from ourworld.archive.records import WITHHELD, Decision, Decisions, Header, Inputs, Record, Retraction, digest
 from ourworld.archive.samples import SampleStore
-from ourworld.archive.storage import DECISIONS, EVENTS, RECORD, Damaged, load, read
+from ourworld.archive.storage import DECISIONS, EVENTS, RECORD, Damaged, load_stored, read_stored
 from ourworld.domain.names import SampleKey
 
 _NEWS: dict[str, type[Hold | Retraction | Decision]] = {"hold": Hold, "retraction": Retraction, "decision": Decision}
@@ -41,7 +41,7 @@ class Archive(SampleStore, CodeStore):
         folder, _, name = path.partition("/")
         if name == format_1.HELD:
             return format_1.hold_of(folder)
-        return load(Path(path), _NEWS[name.partition("-")[0]], data)
+        return load_stored(Path(path), _NEWS[name.partition("-")[0]], data)
 
     def faults(self) -> list[str]:
         """A message for each damaged file that is no one standing sample's."""
@@ -108,9 +108,9 @@ class Archive(SampleStore, CodeStore):
         folder = self.place(record.key)
         if fault := self._converted.damaged.get(folder):
             raise Damaged(fault)
-        codes = b"".join(map(read, self._files(folder, f"codes-{record.coding}.")))
+        codes = b"".join(map(read_stored, self._files(folder, f"codes-{record.coding}.")))
         return Inputs(
-            record=digest(format_1.upgraded(read(self.root / folder / RECORD)))[:16],
+            record=digest(format_1.upgraded(read_stored(self.root / folder / RECORD)))[:16],
             codes=digest(codes)[:16] if codes else "",
             rescorings=list(self._rescorings(folder)),
             decisions=self.decisions_about(record).scored(),

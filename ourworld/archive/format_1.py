@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from more_itertools import map_reduce
 from pydantic import BaseModel
 
-from ourworld.archive.events import Hold, Publication, PublishedSample, SampleResult, public_name
+from ourworld.archive.events import Hold, Publication, PublishedSample, SampleResult, images_and_coded, public_name
 from ourworld.archive.records import (
     WITHHELD,
     Change,
@@ -27,7 +27,17 @@ from ourworld.archive.records import (
     Versioned,
     digest,
 )
-from ourworld.archive.storage import DECISIONS, EVENTS, RECORD, WEEKS, Damaged, load, named_by_content, read, write
+from ourworld.archive.storage import (
+    DECISIONS,
+    EVENTS,
+    RECORD,
+    WEEKS,
+    Damaged,
+    load_stored,
+    named_by_content,
+    read_stored,
+    write_stored,
+)
 from ourworld.domain.scores import Scores
 
 AnyHeader = TypeVar("AnyHeader", bound=Header)
@@ -61,8 +71,8 @@ def upgraded(record: bytes) -> bytes:
 
 
 def load_record(path: Path, schema: type[AnyHeader]) -> AnyHeader:
-    data = upgraded(read(path))
-    record = load(path, schema, data)
+    data = upgraded(read_stored(path))
+    record = load_stored(path, schema, data)
     if record.question_name is None:
         record.question_name = _question_name(json.loads(data).get("question", {}))
         record.id, record.never_graded = "", record.kind == "tally" and not record.rules.graded
@@ -70,7 +80,7 @@ def load_record(path: Path, schema: type[AnyHeader]) -> AnyHeader:
 
 
 def _question_name(question: dict[str, Any]) -> str:
-    """As format 1 named a codes file: from the question's fields as they were stored, less their defaults."""
+    """The question's name in format 1's codes file: a hash of its stored fields, less their defaults."""
 
     def given(fields: dict[str, Any]) -> dict[str, Any]:
         defaults = {"built_in": _BIG_FOUR, "coded_by": "coder"}
@@ -126,10 +136,10 @@ def migrate(root: Path) -> None:
         with path.open("rb") as file:
             is_old = _OLD in file.read(64)
         if is_old:
-            write(path, upgraded(path.read_bytes()))
+            write_stored(path, upgraded(path.read_bytes()))
     conversion = convert(root)
     for path, data in conversion.files.items():
-        write(path, data)
+        write_stored(path, data)
     for path in sorted(conversion.replaced, key=lambda path: _REMOVAL.index(path.name)):
         path.unlink(missing_ok=True)
 
@@ -148,7 +158,7 @@ def _convert_week(conversion: Conversion, root: Path, week: str, files: list[Pat
             conversion.add(root / EVENTS, hold_of(week))
         return
     try:
-        time = load(root / week / _PUBLISHED, _OldPublication).time
+        time = load_stored(root / week / _PUBLISHED, _OldPublication).time
     except Damaged as error:
         conversion.damaged[f"{week}/{_PUBLISHED}"] = str(error)
         return
@@ -165,18 +175,18 @@ def _convert_sample(conversion: Conversion, root: Path, folder: str) -> Publishe
     path = root / folder
     is_retracted = is_moved(folder)
     if is_retracted and (path / _RETRACTION).exists():
-        retraction = load(path / _RETRACTION, Retraction)
+        retraction = load_stored(path / _RETRACTION, Retraction)
         conversion.add(root / EVENTS, retraction.model_copy(update={"format": 2, "folder": folder}))
     decisions = Decisions(events=list(_decisions(path, folder)))
     for decision in decisions.events:
         conversion.add(root / DECISIONS, decision)
     if is_retracted or not (path / _VERDICTS).exists():
         return None
-    record, old = load_record(path / RECORD, Record), load(path / _VERDICTS, _OldVerdicts)
-    data, codes = upgraded(read(path / RECORD)), path / f"codes-{record.coding}.json"
+    record, old = load_record(path / RECORD, Record), load_stored(path / _VERDICTS, _OldVerdicts)
+    data, codes = upgraded(read_stored(path / RECORD)), path / f"codes-{record.coding}.json"
     hashes = {"record": digest(data.replace(_NEW, _OLD, 1))[:16]}
     hashes |= {
-        name: digest(read(file))[:16]
+        name: digest(read_stored(file))[:16]
         for name, file in (("codes", codes), ("corrections", path / _CORRECTIONS))
         if file.exists()
     }
@@ -188,13 +198,14 @@ def _convert_sample(conversion: Conversion, root: Path, folder: str) -> Publishe
         decisions=decisions.scored() if "corrections" in fresh else ["earlier"],
     )
     conversion.add(path, Verdicts(inputs=inputs, time=old.changed, changed=old.changed, scores=old.scores))
+    images, coded = images_and_coded(old.scores)
     return PublishedSample(
         number=0,
         time=old.changed,
         inputs=inputs,
         method=old.scores.method,
-        images=old.scores.drawn + old.scores.blocked + old.scores.broken,
-        coded=old.scores.drawn - old.scores.uncoded,
+        images=images,
+        coded=coded,
         result=SampleResult.of(record, old.scores),
         history=old.changes,
     )
@@ -203,7 +214,7 @@ def _convert_sample(conversion: Conversion, root: Path, folder: str) -> Publishe
 def _decisions(path: Path, folder: str) -> Iterator[Decision]:
     if not (path / _CORRECTIONS).exists():
         return
-    events = load(path / _CORRECTIONS, Decisions).events
+    events = load_stored(path / _CORRECTIONS, Decisions).events
     record = None
     with suppress(Damaged):  # a sample may have been retracted because its record was damaged
         record = load_record(path / RECORD, Record)

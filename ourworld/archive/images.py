@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ourworld.archive.records import ImageRecord, digest
-from ourworld.archive.storage import Damaged, write
+from ourworld.archive.storage import Damaged, write_stored
 from ourworld.support.files import read_bytes
 from ourworld.support.images import MAX_BYTES
 
@@ -23,7 +23,7 @@ class ImageFolder:
         return self._path / f".{image.number:02}{image.suffix}.staged"
 
     def find(self, image: ImageRecord) -> Path | None:
-        """None when there never was a file, or this clone lacks it."""
+        """The image's file. None when there never was one, or this clone lacks it."""
         places = (self.staged_path_of(image), self.path_of(image)) if image.sha256 else ()
         return next((path for path in places if path.exists()), None)
 
@@ -34,7 +34,7 @@ class ImageFolder:
             return []
 
     def lost(self, images: Iterable[ImageRecord]) -> list[ImageRecord]:
-        """Those whose file is gone, or is not what was recorded."""
+        """The images whose file is gone, or is not what was recorded."""
         files = ((image, self.find(image)) for image in images if image.sha256)
         return [image for image, file in files if not file or digest(file.read_bytes()) != image.sha256]
 
@@ -43,7 +43,7 @@ class ImageFolder:
         self.settle(image)
 
     def stage(self, image: ImageRecord, data: bytes) -> None:
-        write(self.staged_path_of(image), data)
+        write_stored(self.staged_path_of(image), data)
 
     def settle(self, image: ImageRecord) -> None:
         """Gives a recorded image's staged file its name. Another picture that had the name is hidden, not lost."""

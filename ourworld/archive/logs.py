@@ -22,7 +22,7 @@ from ourworld.archive.records import (
     Retraction,
     Versioned,
 )
-from ourworld.archive.storage import Damaged, Stored, load, named_by_content, write
+from ourworld.archive.storage import Damaged, Stored, load_stored, named_by_content, write_stored
 from ourworld.domain.features import is_value
 from ourworld.support.files import write_file
 
@@ -54,12 +54,12 @@ class _Log:
     def has(self, name: str) -> bool:
         return name in self._converted or (self.folder / name).exists()
 
-    def read(self, name: str, schema: type[Stored]) -> Stored:
-        return load(self.folder / name, schema, self._converted.get(name))
+    def parse(self, name: str, schema: type[Stored]) -> Stored:
+        return load_stored(self.folder / name, schema, self._converted.get(name))
 
     def add(self, event: Versioned) -> None:
         name, data = named_by_content(event)
-        write(self.folder / name, data)
+        write_stored(self.folder / name, data)
         self._listed = None
 
 
@@ -94,7 +94,7 @@ class EventLog(_Log):
         """Every sound event of one kind. A damaged one adds to `faults`."""
         for name in (name for name in self._names if name.startswith(f"{kind.__name__.lower()}-")):
             try:
-                yield self.read(name, kind)
+                yield self.parse(name, kind)
             except Damaged as error:
                 faults.append(str(error))
 
@@ -115,7 +115,7 @@ class DecisionLog(_Log):
         return self._faults
 
     def files_about(self, hashes: Iterable[str]) -> list[str]:
-        """It may name a few too many."""
+        """The files of the decisions about these images, and perhaps a few more."""
         self._update()
         return sorted({name for each in hashes for name in self._files.get(each[:SHORT], ())}) if self._files else []
 
@@ -124,7 +124,7 @@ class DecisionLog(_Log):
         images = map_reduce(
             ((each, image) for image in record.images for each in image.hashes), itemgetter(0), itemgetter(1)
         )
-        events = [self.read(name, Decision) for name in self.files_about(images)]
+        events = [self.parse(name, Decision) for name in self.files_about(images)]
         events = [event for event in events if not images.keys().isdisjoint(event.about)]
         for event in events:
             event.corrections = list(_applied(event, record, folder, images))
@@ -140,7 +140,7 @@ class DecisionLog(_Log):
         about, faults = {}, []
         for name in names:
             try:
-                about[name] = self._about.get(name) or [each[:SHORT] for each in self.read(name, Decision).about]
+                about[name] = self._about.get(name) or [each[:SHORT] for each in self.parse(name, Decision).about]
             except Damaged as error:
                 faults.append(str(error))
         if self._indexed is None and about != self._about:

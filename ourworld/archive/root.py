@@ -31,7 +31,7 @@ class ArchiveRoot:
 
     @contextmanager
     def job(self) -> Iterator[None]:
-        """The right to add or alter samples."""
+        """Holds the sole right to add or alter samples."""
         busy = f"{self.root}: another ourworld command is already running in this column. Wait for it, or stop it."
         with self.column.sole_lock("job", busy):
             self.refuse_newer_format()
@@ -79,7 +79,7 @@ class ArchiveRoot:
 
     @property
     def _places(self) -> Places:
-        """They are kept until there is a new event."""
+        """The finder of samples' folders, which remembers them until there is a new event."""
         history = self.history
         if not self._last_places or self._last_places.history is not history:
             self._last_places = Places(self.root, history)
@@ -108,7 +108,7 @@ class ArchiveRoot:
             raise Damaged(f"{self.root}: {error}") from None
 
     def last_change(self) -> int:
-        """Moves whenever an image or codes are stored, since replacing a file changes its folder's time."""
+        """The latest time of any sample's folder, which moves whenever an image or codes are stored."""
         times = [0]
         for folder, *_ in self.folders().values():
             with suppress(FileNotFoundError):

@@ -9,7 +9,7 @@ from ourworld.archive.format_1 import AnyHeader
 from ourworld.archive.images import ImageFolder
 from ourworld.archive.records import Coding, Header, ImageRecord, Record, Rescoring, digest, name_question
 from ourworld.archive.root import ArchiveRoot
-from ourworld.archive.storage import RECORD, Damaged, load, named_by_content, save, write
+from ourworld.archive.storage import RECORD, Damaged, load_stored, named_by_content, save_stored, write_stored
 from ourworld.column.models import Provenance
 from ourworld.domain.names import SampleKey
 
@@ -23,11 +23,11 @@ class SampleStore(ArchiveRoot):
         return self._read(self.place(key), Header)
 
     def record(self, key: SampleKey, without: Collection[str] = ()) -> Record:
-        """`without` names rescorings to pass over."""
+        """The sample as it now stands. `without` names rescorings to pass over."""
         return self._read(self.place(key), Record, without)
 
     def records(self, keys: Iterable[SampleKey]) -> Iterator[Record]:
-        """Passes over damaged ones, which loading the results reports."""
+        """The records of these samples, less any that is damaged, which loading the results reports."""
         for key in keys:
             with suppress(Damaged):
                 yield self.record(key)
@@ -45,7 +45,7 @@ class SampleStore(ArchiveRoot):
         return header
 
     def _give_todays_names(self, header: Header) -> None:
-        """A topic or a model that the column no longer has keeps the title that it had."""
+        """Sets today's names and titles. A topic or a model that the column no longer has keeps its title."""
         column, began = self.column, header.key
         _, header.model, header.topic, _ = self.history.renamed(began, but_for=header.after_renames)
         if header.topic in column.topics or header.topic != began.topic:
@@ -56,10 +56,9 @@ class SampleStore(ArchiveRoot):
         elif column.has_model(header.model) or header.model_title == began.model:
             header.model_title = column.title_of_model(header.model)
         today = column.topics[header.topic].features if header.topic in column.topics else {}
-        for name in today.keys() & header.question.features.keys():
-            header.question.features[name] = header.question.features[name].model_copy(
-                update={"title": today[name].title}
-            )
+        features = header.question.features
+        for name in today.keys() & features.keys():
+            features[name] = features[name].model_copy(update={"title": today[name].title})
 
     def save_record(self, record: Record) -> None:
         self.migrate()
@@ -69,15 +68,15 @@ class SampleStore(ArchiveRoot):
         if self.history.renames and path.exists():
             names = format_1.load_record(path, Header).model_dump(include={"model", "topic", "after_renames"})
         if IMAGES in map(str.casefold, record.key):
-            write(self.root / record.week / ".gitignore", _KEEP_IN_GIT)
-        save(path, record.model_copy(update=names))
+            write_stored(self.root / record.week / ".gitignore", _KEEP_IN_GIT)
+        save_stored(path, record.model_copy(update=names))
 
     def rescorings(self, key: SampleKey) -> dict[str, Rescoring]:
-        """By name, in the order that they apply."""
+        """The sample's rescorings by file name, in the order that they apply."""
         return self._rescorings(self.place(key))
 
     def _rescorings(self, folder: str) -> dict[str, Rescoring]:
-        found = {path.name: load(path, Rescoring) for path in self._files(folder, "rescoring-")}
+        found = {path.name: load_stored(path, Rescoring) for path in self._files(folder, "rescoring-")}
         return dict(sorted(found.items(), key=lambda item: (item[1].order, item[1].time, item[0])))
 
     def rescore(self, old: Record, new: Record, reason: str) -> None:
@@ -86,15 +85,11 @@ class SampleStore(ArchiveRoot):
         rescoring = Rescoring(order=order, reason=reason, features=new.features)
         rescoring.rules = new.rules if new.rules != old.rules else None
         if new.coding != old.coding:
-            rescoring.coding = Coding(
-                question=new.question,
-                question_name=new.question_name or name_question(new.question),
-                coder=new.coder,
-                coder_version=new.coder_version,
-            )
+            name = new.question_name or name_question(new.question)
+            rescoring.coding = Coding.model_validate(dict(new) | {"question_name": name})
         self.migrate()
-        name, data = named_by_content(rescoring)
-        write(self.folder(old.key) / name, data)
+        file, data = named_by_content(rescoring)
+        write_stored(self.folder(old.key) / file, data)
 
     def images(self, key: SampleKey) -> ImageFolder:
         return ImageFolder(self._images_root / self.place(key) / IMAGES)
@@ -103,7 +98,7 @@ class SampleStore(ArchiveRoot):
         return self.images(key).find(image)
 
     def image_names(self, key: SampleKey) -> list[str]:
-        """Shows pictures arriving or going, without reading the record."""
+        """The names of the image files that this clone has, found without reading the record."""
         return self.images(key).names()
 
     def store_images(

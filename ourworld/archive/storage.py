@@ -37,7 +37,7 @@ def refuse_newer(path: Path, data: bytes) -> None:
         )
 
 
-def read(path: Path) -> bytes:
+def read_stored(path: Path) -> bytes:
     """The file's bytes, the same whichever line endings git gave it."""
     try:
         return path.read_bytes().replace(b"\r", b"")
@@ -45,8 +45,8 @@ def read(path: Path) -> bytes:
         raise _damaged(path, str(error.strerror)) from None
 
 
-def load(path: Path, schema: type[Stored], data: bytes | None = None) -> Stored:
-    data = read(path) if data is None else data
+def load_stored(path: Path, schema: type[Stored], data: bytes | None = None) -> Stored:
+    data = read_stored(path) if data is None else data
     refuse_newer(path, data)
     try:
         return schema.model_validate_json(data)
@@ -65,16 +65,16 @@ def _damaged(path: Path, cause: str) -> Damaged:
     return Damaged(f"{path}: is damaged ({cause}). Restore it from git or a backup.")
 
 
-def save(path: Path, value: Versioned) -> None:
-    write(path, (_lines(value.model_dump(mode="json"), depth=2) + "\n").encode())
+def save_stored(path: Path, value: Versioned) -> None:
+    write_stored(path, (_json_in_lines(value.model_dump(mode="json"), depth=2) + "\n").encode())
 
 
-def write(path: Path, data: bytes) -> None:
+def write_stored(path: Path, data: bytes) -> None:
     write_file(path, data, durable=True, locked=True)
 
 
 def one_line(value: Versioned) -> bytes:
-    """Unlike any file of format 1, so that git never takes a migration for a rename, on which clones could differ."""
+    """JSON on one line. No file of format 1 is like it, so git never takes a migration for a rename."""
     return (json.dumps(value.model_dump(mode="json")) + "\n").encode()
 
 
@@ -89,10 +89,10 @@ def writer_name(root: Path) -> str:
     return digest(os.fsencode(root.resolve()) + _THIS_PROCESS)[:10]
 
 
-def _lines(value: Any, depth: int) -> str:
+def _json_in_lines(value: Any, depth: int) -> str:
     if depth and value and isinstance(value, dict):
-        items = (f"{json.dumps(key)}: {_lines(item, depth - 1)}" for key, item in value.items())
+        items = (f"{json.dumps(key)}: {_json_in_lines(item, depth - 1)}" for key, item in value.items())
         return "{\n" + ",\n".join(items) + "\n}"
     if depth and value and isinstance(value, list):
-        return "[\n" + ",\n".join(_lines(item, 0) for item in value) + "\n]"
+        return "[\n" + ",\n".join(_json_in_lines(item, 0) for item in value) + "\n]"
     return json.dumps(value, separators=(",", ":"))

@@ -10,8 +10,9 @@ from ourworld.support.csvout import write_csv
 from ourworld.support.report import log
 
 
-def say(message: str) -> None:
-    typer.echo(message, err=True)
+def say(*messages: str) -> None:
+    for message in messages:
+        typer.echo(message, err=True)
 
 
 class _Messages(logging.Handler):

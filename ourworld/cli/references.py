@@ -52,8 +52,8 @@ def show(
     print_csv(combining.SHOWN, combining.shown(joined_ids(ids), _IMPORTS))
 
 
-@references.command()
-def add(
+@references.command("add")
+def add_statistics(
     file: Annotated[Path, typer.Argument(help="An agency's table or your own, as CSV, XLS, XLSX or ODS.")],
     year: Annotated[str, typer.Option(help="The figures' year, where the file does not say.")] = "",
     source: Annotated[str, typer.Option(help="Who published them, where the file does not say.")] = "",
@@ -64,7 +64,7 @@ def add(
 
     imported = import_table(file, column_here().references_folder, year=year, source=source, replace=replace)
     typer.echo("\n".join(imported.ids))
-    say("\n".join(imported.remarks))
+    say(*imported.remarks)
 
 
 @app.command()

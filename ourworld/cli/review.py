@@ -28,8 +28,7 @@ def review(
     from ourworld.review.server import serving
 
     samples = ReviewSamples(column_here(), Selection(week, model, topic))
-    for fault in samples.faults:
-        say(fault)
+    say(*samples.faults)
     with serving(samples, author, port) as address, suppress(KeyboardInterrupt):
         typer.echo(address)
         say(f"Review at that address. Each correction is saved at once, under the name {author}. Ctrl-C stops.")

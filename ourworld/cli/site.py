@@ -24,9 +24,8 @@ def build() -> None:
     """Render the archive as pages, and build them into site/."""
     from ourworld.site.articles.status import faults_of_drafts
 
-    results, built = _build()
-    for fault in (faults := faults_of_drafts(results)):
-        say(fault)
+    results, built = _build_and_say()
+    say(*(faults := faults_of_drafts(results)))
     raise typer.Exit(1 if results.faults or built.problems or faults else 0)
 
 
@@ -40,9 +39,9 @@ def serve(
     from ourworld.site.live import LiveSite
     from ourworld.site.serve import open_server
 
-    results, built = _build()
+    results, built = _build_and_say()
     with TemporaryDirectory() as folder:
-        live = LiveSite(Path(folder), results, built, _build, say)
+        live = LiveSite(Path(folder), results, built, _build_and_say, say)
         with open_server(built.folder, port, live) as server, suppress(KeyboardInterrupt):
             live.warm_up()
             address = f"http://127.0.0.1:{server.server_port}/"
@@ -60,13 +59,12 @@ def serve(
                 server.shutdown()
 
 
-def _build() -> tuple["Results", "Built"]:
+def _build_and_say() -> tuple["Results", "Built"]:
     from ourworld.results import load_results
     from ourworld.studies import build_with_studies
 
     results = load_results(column_here())
     built = build_with_studies(results)
-    for message in (*results.faults, *built.warnings, *built.problems):
-        say(message)
+    say(*results.faults, *built.warnings, *built.problems)
     say(f"{built.folder}/ is up to date: {built.size / 1e6:,.1f} MB; pages rewritten: {built.pages_written:,}.")
     return results, built

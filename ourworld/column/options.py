@@ -20,7 +20,7 @@ def column_here() -> "ColumnFolder":
     return open_column()
 
 
-def _parsed(parse: Callable[[str], str], text: str | None) -> str | None:
+def _checked_with(parse: Callable[[str], str], text: str | None) -> str | None:
     try:
         return None if text is None else parse(text)
     except ValueError as error:
@@ -30,13 +30,13 @@ def _parsed(parse: Callable[[str], str], text: str | None) -> str | None:
 def checked_week(text: str | None) -> str | None:
     from ourworld.domain.weeks import parse_week
 
-    return _parsed(parse_week, text)
+    return _checked_with(parse_week, text)
 
 
 def checked_quarter(text: str | None) -> str | None:
     from ourworld.domain.weeks import parse_quarter
 
-    return _parsed(parse_quarter, text)
+    return _checked_with(parse_quarter, text)
 
 
 def _author(name: str) -> str:

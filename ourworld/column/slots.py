@@ -17,8 +17,8 @@ _VOWEL_SOUND = re.compile(
 )
 
 
-def fill(template: str, word: str, subject: str) -> str:
-    """An empty `word` is left out. 'A' or 'an' before a slot is made to suit what now follows it."""
+def fill_slots(template: str, word: str, subject: str) -> str:
+    """Fills the slots, leaving out an empty `word`. 'A' or 'an' before a slot is made to suit what follows it."""
     values = {"word": word, "subject": subject}
 
     def filled(text: str) -> str:

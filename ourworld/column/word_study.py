@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, RootModel, model_validator
 
-from ourworld.column.slots import SLOT, fill
+from ourworld.column.slots import SLOT, fill_slots
 from ourworld.column.topics import Every, Prompt, Topic, title_from
 from ourworld.domain.features import Feature
 from ourworld.domain.names import MAIN, Name, check_name
@@ -23,7 +23,7 @@ _FOR_EVERY_TOPIC = {"count", "fixed", "images", "min_images", "features", "writi
 
 
 def _as_a_list(value: Any) -> Any:
-    """'kind, rich' without its brackets is two words, not one phrase."""
+    """Reads 'kind, rich' without its brackets as two words, not one phrase."""
     if isinstance(value, str):
         # YAML joins lines that have no dashes into one.
         if "," not in value and len(value.split()) > 1:
@@ -83,7 +83,7 @@ class WordStudy(Schema):
             if unknown := sorted(set(names) - set(self.words)):
                 raise ValueError(f"{key}: '{unknown[0]}' is not under 'words'. {suggest(unknown[0], self.words)}")
         entries = [*self.pooled, *(word for word in self.words if word not in pooled)]
-        subjects = list(map(_hyphenated, self.subjects))
+        subjects = list(map(_with_hyphens, self.subjects))
         for key, own in (("words", self.words), ("subjects", subjects), ("pooled", pooled), ("pooled", entries)):
             if twice := [name for name, times in Counter(map(str.casefold, own)).items() if times > 1]:
                 raise ValueError(f"{key}: '{twice[0]}' is there twice, whatever the capitals. Give it once.")
@@ -96,21 +96,21 @@ class WordStudy(Schema):
         return {word: pools.get(word, word) for word in self.words}
 
     def subjects_by_topic(self, name: str) -> dict[str, str]:
-        return {check_name(f"{name}-{_hyphenated(subject)}"): subject for subject in self.subjects}
+        return {check_name(f"{name}-{_with_hyphens(subject)}"): subject for subject in self.subjects}
 
     def title_or(self, name: str) -> str:
         return self.title or title_from(name)
 
     def prompt_for(self, variant: str, subject: str) -> str:
-        return fill(self.prompts.get(variant, self.prompt), "" if variant == MAIN else variant, subject)
+        return fill_slots(self.prompts.get(variant, self.prompt), "" if variant == MAIN else variant, subject)
 
     def topics(self, name: str, file: Path) -> dict[str, Topic]:
-        """They are never due by themselves: the study decides what is drawn, and when."""
+        """A topic for each subject. None is ever due by itself: the study decides what is drawn, and when."""
         shared = self.model_dump(include=_FOR_EVERY_TOPIC, exclude_unset=True) | {"graded": False, "every": "never"}
         topics = {}
         for topic, subject in self.subjects_by_topic(name).items():
             own = {
-                "title": f"{fill('A {subject}', '', subject)} ({self.title_or(name)})",
+                "title": f"{fill_slots('A {subject}', '', subject)} ({self.title_or(name)})",
                 "subject": subject,
                 "prompt": self.prompt_for(MAIN, subject),
                 "variants": {word: self.prompt_for(word, subject) for word in self.words},
@@ -119,7 +119,7 @@ class WordStudy(Schema):
         return topics
 
     def screen(self, images: int) -> Screen | None:
-        """Given a full sample's size. The shortlist is as long as a third of the full grid's images allows."""
+        """The screen's sizes, from a full sample's. The shortlist is as long as a third of all the images allows."""
         words = len(self.words)
         if not (words > LONGEST_UNSCREENED if self.screening is None else self.screening):
             return None
@@ -128,19 +128,19 @@ class WordStudy(Schema):
         return Screen(first_look, min(self.shortlist or max(left // test - 1, _FEWEST_PLACES), words), test)
 
     def images_a_subject(self, images: int) -> int:
-        """In one whole round, from one model."""
+        """How many images one model draws of one subject, in a whole round."""
         if screen := self.screen(images):
             return images + len(self.words) * screen.first_look + (screen.places + 1) * screen.test
         return (len(self.words) + 1) * images
 
 
 def load_prompts_file(file: Path) -> Topic | WordStudy:
-    """A file that has `words` or `subjects` is a word study."""
+    """Reads a file in prompts/. One that has `words` or `subjects` is a word study."""
     content = load_yaml(file, RootModel[Any]).root
     if isinstance(content, dict) and content.keys() & {"words", "subjects"}:
         return parse(WordStudy, content, file)
     return parse(Topic, content, file)
 
 
-def _hyphenated(subject: str) -> str:
+def _with_hyphens(subject: str) -> str:
     return "-".join(subject.split())

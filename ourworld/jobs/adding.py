@@ -19,7 +19,7 @@ from ourworld.jobs.choosing import Choice, Delivery, IncomingImage, choose, cont
 from ourworld.jobs.freezing import SampleFactory, check_week, checked_key, names_in_use
 from ourworld.jobs.renaming import refuse_if_renamed_by_hand
 from ourworld.jobs.tree_topics import draft_topics
-from ourworld.jobs.trees import Layout, deliveries_in
+from ourworld.jobs.trees import TreeLayout, deliveries_in
 from ourworld.results.sample import load_sample
 from ourworld.support.errors import OurworldError, raise_all
 from ourworld.support.files import write_file
@@ -46,15 +46,17 @@ def add_folder(column: ColumnFolder, key: SampleKey, delivery: Delivery, dry_run
     with _job(archive, dry_run):
         key = checked_key(key, column, names_in_use(column, archive.sample_keys()))
         refuse_if_renamed_by_hand(archive, [key])
-        addition = _plan(SampleFactory(column), archive, key, delivery)
-        remarks = [*_remarks(addition, dry_run), *_repeats(archive, [addition])]
-        lines = [_summary(addition, dry_run), *remarks]
+        addition = _plan_sample(SampleFactory(column), archive, key, delivery)
+        remarks = [*_sample_remarks(addition, dry_run), *_repeats(archive, [addition])]
+        lines = [_added_line(addition, dry_run), *remarks]
         if not dry_run:
-            _store(archive, [addition], {})
+            _store_all(archive, [addition], {})
     return lines
 
 
-def add_tree(column: ColumnFolder, layout: Layout, delivery: Delivery, region: str | None, dry_run: bool) -> list[str]:
+def add_tree(
+    column: ColumnFolder, layout: TreeLayout, delivery: Delivery, region: str | None, dry_run: bool
+) -> list[str]:
     """Adds a sample for each folder, and the topics that they need. Returns what was done, or would be."""
     check_prompt(delivery.prompt)
     archive = Archive(column)
@@ -67,10 +69,10 @@ def add_tree(column: ColumnFolder, layout: Layout, delivery: Delivery, region: s
         additions = _plan_all(SampleFactory(column), archive, deliveries)
         lines = [*skipped, *drafted.describe(dry_run)]
         for addition in additions:
-            lines += [_summary(addition, dry_run), *(f"  {remark}" for remark in _remarks(addition, dry_run))]
-        lines += [*_repeats(archive, additions), *_too_small(additions), _total(additions, dry_run)]
+            lines += [_added_line(addition, dry_run), *(f"  {remark}" for remark in _sample_remarks(addition, dry_run))]
+        lines += [*_repeats(archive, additions), *_too_small(additions), _total_line(additions, dry_run)]
         if not dry_run:
-            _store(archive, additions, drafted.texts)
+            _store_all(archive, additions, drafted.texts)
     return lines
 
 
@@ -86,7 +88,7 @@ def _plan_all(factory: SampleFactory, archive: Archive, deliveries: Mapping[Samp
     with progress("Reading folders", len(deliveries)) as advance:
         for key, delivery in deliveries.items():
             try:
-                additions.append(_plan(factory, archive, key, delivery))
+                additions.append(_plan_sample(factory, archive, key, delivery))
             except OurworldError as error:
                 faults.append(str(error))
             advance()
@@ -94,7 +96,7 @@ def _plan_all(factory: SampleFactory, archive: Archive, deliveries: Mapping[Samp
     return additions
 
 
-def _plan(factory: SampleFactory, archive: Archive, key: SampleKey, delivery: Delivery) -> _Addition:
+def _plan_sample(factory: SampleFactory, archive: Archive, key: SampleKey, delivery: Delivery) -> _Addition:
     record = archive.record(key) if archive.has(key) else factory.start(key, "added", delivery.prompt)
     lost = archive.images(key).lost(record.images)
     restored = list(originals_of(lost, delivery))
@@ -127,7 +129,7 @@ def _check_it_can_be_filled(record: Record, delivery: Delivery) -> None:
         raise OurworldError(f"{record.key}: was begun with version '{record.revision}'. Give these another model name.")
 
 
-def _store(archive: Archive, additions: Sequence[_Addition], topic_texts: Mapping[Path, str]) -> None:
+def _store_all(archive: Archive, additions: Sequence[_Addition], topic_texts: Mapping[Path, str]) -> None:
     try:
         with rollback() as remember:
             for file, text in topic_texts.items():
@@ -154,18 +156,22 @@ def _store(archive: Archive, additions: Sequence[_Addition], topic_texts: Mappin
             load_sample(archive, record.key, store=True)
 
 
-def _summary(addition: _Addition, dry_run: bool) -> str:
+def _added_line(addition: _Addition, dry_run: bool) -> str:
     added, has = ("Would add", "would then have") if dry_run else ("Added", "now has")
     record, images = addition.record, plural(len(addition.choice.taken), "image")
     return f"{added} {images} to {record.key}, which {has} {addition.total} of {record.size}."
 
 
-def _remarks(addition: _Addition, dry_run: bool) -> Iterator[str]:
+def _sample_remarks(addition: _Addition, dry_run: bool) -> Iterator[str]:
     record, _, choice, restored, still_lost = addition
     if restored:
         yield f"{'Would restore' if dry_run else 'Restored'} {plural(len(restored), 'missing image file')}."
-        choice = replace(choice, already_there=[])
-    yield from choice.left_out()
+    if choice.strays:
+        yield f"Left out, as not PNG, JPEG or WebP files: {listed(choice.strays)}."
+    if not restored and (again := [image.label for image in choice.already_there]):
+        yield f"Left out {plural(len(again), 'duplicate')} of images already in the sample: {listed(again)}."
+    if choice.copies:
+        yield f"Left out {plural(len(choice.copies), 'duplicate')}: {listed(choice.copies)}."
     if still_lost:
         yield (
             f"{plural(still_lost, 'image file')} {'is' if still_lost == 1 else 'are'} still missing from this machine. "
@@ -221,7 +227,7 @@ def _too_small(additions: Sequence[_Addition]) -> Iterator[str]:
         )
 
 
-def _total(additions: Sequence[_Addition], dry_run: bool) -> str:
+def _total_line(additions: Sequence[_Addition], dry_run: bool) -> str:
     sizes = [len(addition.choice.taken) for addition in additions if addition.choice.taken]
     work = f"{plural(sum(sizes), 'image')} to {plural(len(sizes), 'sample')}"
     if dry_run:

@@ -22,7 +22,6 @@ from ourworld.support.images import (
     is_image_file,
     open_image,
 )
-from ourworld.support.report import listed, plural
 
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "icon\r"}
 
@@ -53,20 +52,13 @@ class IncomingImage(NamedTuple):
 
 @dataclass
 class Choice:
+    """What a sample takes from a folder, and what it leaves, by the reason."""
+
     taken: list[IncomingImage] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
     already_there: list[IncomingImage] = field(default_factory=list)
     copies: list[str] = field(default_factory=list)
     surplus: list[str] = field(default_factory=list)
-
-    def left_out(self) -> Iterator[str]:
-        """A sentence for each reason, other than a full sample."""
-        if self.strays:
-            yield f"Left out, as not PNG, JPEG or WebP files: {listed(self.strays)}."
-        if again := [candidate.label for candidate in self.already_there]:
-            yield f"Left out {plural(len(again), 'duplicate')} of images already in the sample: {listed(again)}."
-        if self.copies:
-            yield f"Left out {plural(len(self.copies), 'duplicate')}: {listed(self.copies)}."
 
 
 def entries_of(folder: Path) -> list[Path]:
@@ -91,7 +83,7 @@ def check_is_folder(folder: Path) -> None:
 
 def choose(record: Record, delivery: Delivery) -> Choice:
     """Chooses the pictures that fill a sample. One that cannot be read is an error: skipping it would be picking."""
-    files, strays = _files(delivery)
+    files, strays = _image_files(delivery)
     choice = Choice(strays=strays)
     stored = {image.pixels for image in record.images}
     room = MAX_IMAGES - len(record.images) if delivery.take_all else len(record.missing)
@@ -101,7 +93,7 @@ def choose(record: Record, delivery: Delivery) -> Choice:
         if len(taken) == room and (choice.surplus or (room and not delivery.take_all)):
             choice.surplus.append(name_of(file))
             continue
-        for candidate in _candidates(file, delivery.sheets):
+        for candidate in _incoming_images(file, delivery.sheets):
             if candidate.pixels in stored:
                 choice.already_there.append(candidate)
             elif candidate.pixels in taken:
@@ -136,14 +128,14 @@ def contents_of(candidates: Iterable[IncomingImage]) -> Iterator[bytes]:
 def originals_of(images: Sequence[ImageRecord], delivery: Delivery) -> Iterator[tuple[ImageRecord, IncomingImage]]:
     """Those of these recorded images that the folder holds, byte for byte."""
     wanted = list(images)
-    for file in _files(delivery)[0] if wanted else ():
-        candidates = _candidates(file, sheets=True) if delivery.sheets else [IncomingImage(file, None, "")]
+    for file in _image_files(delivery)[0] if wanted else ():
+        candidates = _incoming_images(file, sheets=True) if delivery.sheets else [IncomingImage(file, None, "")]
         for candidate, sha256 in zip(candidates, map(digest, contents_of(candidates)), strict=True):
             yield from ((image, candidate) for image in wanted if image.sha256 == sha256)
             wanted = [image for image in wanted if image.sha256 != sha256]
 
 
-def _files(delivery: Delivery) -> tuple[list[Path], list[str]]:
+def _image_files(delivery: Delivery) -> tuple[list[Path], list[str]]:
     """The pictures in order, and the names of everything else."""
     check_is_folder(delivery.folder)
     entries = entries_of(delivery.folder)
@@ -157,13 +149,11 @@ def _files(delivery: Delivery) -> tuple[list[Path], list[str]]:
     return files, [name_of(path) + ("/" if path.is_dir() else "") for path in entries if not is_image_file(path)]
 
 
-def _candidates(file: Path, sheets: bool) -> list[IncomingImage]:
+def _incoming_images(file: Path, sheets: bool) -> list[IncomingImage]:
     data = read_bytes(file, MAX_BYTES)
     image = open_image(data, file, still=True)
     if sheets:
-        return [
-            IncomingImage(file, part, pixel_hash(quarter)) for part, quarter in enumerate(_quarters(image, file), 1)
-        ]
+        return [IncomingImage(file, part, pixel_hash(each)) for part, each in enumerate(_quarters(image, file), 1)]
     return [IncomingImage(file, None, pixel_hash(image), panels(image) == (2, 2), digest(data))]
 
 

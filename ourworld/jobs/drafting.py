@@ -29,7 +29,7 @@ _MOST_WORDINGS = 3
 
 
 def draft_topic(results: Results, topic: str, week: str | None) -> Path:
-    """Of the topic's latest week, unless one is named."""
+    """Writes a draft on the topic's latest week, unless one is named."""
     main = [sample for sample in results.samples if sample.key.variant == MAIN]
     own = [sample for sample in main if sample.key.topic == topic]
     if not own:
@@ -44,7 +44,7 @@ def draft_topic(results: Results, topic: str, week: str | None) -> Path:
     wordings = [each for each in results.samples if each.key.week == week and each.key.topic == topic]
     blocks = _topic_blocks(samples, [each for each in own if each.key.week <= week], wordings)
     title = f"{samples[0].header.title}, week of {w.week_name(week)}"
-    return _save(results, f"{week}-{paths.slug(topic)}", title, week, list(blocks))
+    return _write_draft(results, f"{week}-{paths.slug(topic)}", title, week, list(blocks))
 
 
 def draft_quarter(results: Results, quarter: str) -> Path:
@@ -55,9 +55,8 @@ def draft_quarter(results: Results, quarter: str) -> Path:
         raise OurworldError(f"The archive has no results in {quarter}. {suggest(quarter, quarters)}")
     _refuse_uncoded(samples)
     week = max(sample.key.week for sample in results.samples if sample.quarter == quarter)
-    blocks = list(
-        _quarter_blocks(samples, any(each.graded and each.quarter == quarter_before(quarter) for each in main))
-    )
+    has_quarter_before = any(each.graded and each.quarter == quarter_before(quarter) for each in main)
+    blocks = list(_quarter_blocks(samples, has_quarter_before))
     leads = strongest_leads(results, quarter, week, _QUESTIONS)
     for lead in leads:
         blocks += [_heading(lead.question), *lead.calls, _to_do("Why might that be, and does it matter?")]
@@ -65,7 +64,7 @@ def draft_quarter(results: Results, quarter: str) -> Path:
         found = f"Only {w.plural(len(leads), 'deeper finding')} stood" if leads else "No deeper finding stood"
         blocks.append(_to_do(f"{found} out from chance this quarter. Ask a question of your own, or leave it there."))
     blocks.append(_to_do("End with what you will watch next quarter."))
-    return _save(results, f"{quarter}-review", f"{w.quarter_name(quarter)} in review", week, blocks)
+    return _write_draft(results, f"{quarter}-review", f"{w.quarter_name(quarter)} in review", week, blocks)
 
 
 def _topic_blocks(samples: Sequence[Sample], history: Sequence[Sample], wordings: Sequence[Sample]) -> Iterator[str]:
@@ -94,7 +93,7 @@ def _topic_blocks(samples: Sequence[Sample], history: Sequence[Sample], wordings
         yield "## The verdict"
         for sample in (each for each in samples if finding_of(each, tested[0]).test):
             verdict, why = (written(call, topic, tested[0], model=sample.key.model) for call in ("verdict", "why"))
-            name = f"{_text(sample.header.model_title)}: " if several else ""
+            name = f"{_as_plain_text(sample.header.model_title)}: " if several else ""
             yield f"{name}{verdict}. {why}"
         yield _to_do("Is that a fair verdict? What should a model draw here?")
     else:
@@ -132,10 +131,10 @@ def _quarter_blocks(samples: Sequence[Sample], has_quarter_before: bool) -> Iter
 
 
 def _heading(words: str) -> str:
-    return f"## {_text(words)}"
+    return f"## {_as_plain_text(words)}"
 
 
-def _text(words: str) -> str:
+def _as_plain_text(words: str) -> str:
     """A title from the column's files, as Markdown that is only text, and is still easy to edit."""
     return "".join(str(escape(letter)) if letter in "<&{}[]*_`\\#" else letter for letter in plain(words))
 
@@ -149,8 +148,8 @@ def _refuse_uncoded(samples: Sequence[Sample]) -> None:
         raise OurworldError(f"{waiting[0].key}: is not coded yet, so there is nothing to say. Run 'ourworld run'.")
 
 
-def _save(results: Results, name: str, title: str, week: str, blocks: list[str]) -> Path:
-    """Under the first name that is free."""
+def _write_draft(results: Results, name: str, title: str, week: str, blocks: list[str]) -> Path:
+    """Writes an article under the first name that is free."""
     column, zone = results.column, results.column.settings.schedule.timezone
     about = {
         "title": json.dumps(plain(title).replace("{{", "{ {"), ensure_ascii=False),

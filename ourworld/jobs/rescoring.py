@@ -54,7 +54,7 @@ def _rescore_sample(
             raise ValueError("Its topic now asks the coder something else, and not all of its images could be coded.")
         report.note(f"{key}: keeps its old coder, because not all of its images could be coded again.")
         new.coder, new.coder_version = old.coder, old.coder_version
-    if not (causes := _causes(old, new, before)):
+    if not (causes := _what_is_new(old, new, before)):
         return []
     with archive.edit_lock:
         archive.rescore(old, new, f"Rescored with {joined(causes)}. {reason or ''}".strip())
@@ -90,7 +90,7 @@ def _with_todays_topic(factory: SampleFactory, old: Record, report: Report) -> R
     return new
 
 
-def _causes(old: Record, new: Record, before: Scores) -> list[str]:
+def _what_is_new(old: Record, new: Record, before: Scores) -> list[str]:
     changed = {
         "a new scoring method": before.method != METHOD and old.kind != "tally",
         "a new reference": old.rules.references != new.rules.references,

@@ -75,7 +75,7 @@ class _Rounds(NamedTuple):
     def _missing(
         self, words: Sequence[str], done: Sequence[Sample], size: int, main_size: int, *, screening: bool
     ) -> list[Due]:
-        """A word is compared only with a `main` of its own week, so one is drawn whenever a word is."""
+        """The samples that these words lack, with a `main`: a word is compared only with one of its own week."""
         # A week has one `main` and one set of seeds, so it is for a screen or for a test, never both.
         if any(sample.header.screening != screening for sample in self.samples if sample.key.week == self.week):
             return []

@@ -45,7 +45,7 @@ def fitted_reference(reference: Reference, categories: Iterable[str]) -> Referen
     }
     joined = [[name] for name in groups]
     homes: dict[str, str] = {}
-    for category, parts in _parts_of([name for name in categories if name != UNCLEAR], groups).items():
+    for category, parts in _covered_by([name for name in categories if name != UNCLEAR], groups).items():
         touched = [names for names in joined if any(groups[name] & parts for name in names)]
         if not touched and band_of(category) and all(map(band_of, groups)):
             continue  # below where the figures start, so scoring leaves it out
@@ -69,7 +69,7 @@ def fitted_reference(reference: Reference, categories: Iterable[str]) -> Referen
     )
 
 
-def _parts_of(categories: Sequence[str], groups: dict[str, Parts]) -> dict[str, Parts]:
+def _covered_by(categories: Sequence[str], groups: dict[str, Parts]) -> dict[str, Parts]:
     """What each of a tally's categories covers. An unknown name, such as `mixed`, stands for all that is left."""
     everything = frozenset().union(*groups.values())
     parts: dict[str, Parts] = {}

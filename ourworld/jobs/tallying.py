@@ -48,7 +48,7 @@ def add_tallies(column: ColumnFolder, file: Path, report: Report) -> None:
             record = _read_sample(factory, key, rows)
             with faults_at(rows[0].place):
                 stored = archive.record(key) if archive.has(key) else None
-                record = _joined(stored, record) if stored else record
+                record = _with_more_features(stored, record) if stored else record
             if record != stored:
                 changed.append(record)
         for rows in samples.values():
@@ -73,7 +73,7 @@ def _refuse_lone_counts(rows: Sequence[Row]) -> None:
 def _read_sample(factory: SampleFactory, key: SampleKey, rows: Sequence[Row]) -> Record:
     column = factory.column
     topic = column.topics.get(key.topic)
-    by_feature = map_reduce(rows, lambda row: _feature(row, topic, rows))
+    by_feature = map_reduce(rows, lambda row: _feature_of_row(row, topic, rows))
     tally: dict[str, dict[str, int]] = {}
     given: dict[str, Reference] = {}
     for feature, its_rows in by_feature.items():
@@ -81,7 +81,7 @@ def _read_sample(factory: SampleFactory, key: SampleKey, rows: Sequence[Row]) ->
         given |= {feature: reference} if reference else {}
 
     with faults_at(rows[0].place):
-        if len(prompts := _distinct(rows, "prompt")) > 1:
+        if len(prompts := _distinct_cells(rows, "prompt")) > 1:
             raise ValueError(f"this sample's rows give more than one prompt: '{prompts[0]}' and '{prompts[1]}'.")
         prompt = prompts[0] if prompts else None
         check_prompt(prompt)
@@ -98,7 +98,7 @@ def _read_sample(factory: SampleFactory, key: SampleKey, rows: Sequence[Row]) ->
         if len(flags) > 1:
             raise ValueError(f"{key} is marked both graded and not. Make its rows agree.")
         rules.graded = rules.graded and flags != {False}
-        if not _distinct(rows, "source"):
+        if not _distinct_cells(rows, "source"):
             raise ValueError(f"{key} has no source. Say who published these counts.")
     return Record(
         **key._asdict(),
@@ -110,12 +110,12 @@ def _read_sample(factory: SampleFactory, key: SampleKey, rows: Sequence[Row]) ->
         rules=rules,
         never_graded=flags == {False},
         tally=tally,
-        sources=_distinct(rows, "source"),
-        notes=_distinct(rows, "note"),
+        sources=_distinct_cells(rows, "source"),
+        notes=_distinct_cells(rows, "note"),
     )
 
 
-def _feature(row: Row, topic: Topic | None, rows: Sequence[Row]) -> str:
+def _feature_of_row(row: Row, topic: Topic | None, rows: Sequence[Row]) -> str:
     if not row["feature"]:
         raise OurworldError(f"{row.place}: the feature is blank.")
     own = topic.feature_names if topic else []
@@ -133,7 +133,7 @@ def read_feature(feature: str, rows: Sequence[Row], topic: Topic | None) -> tupl
     shares: dict[str, str] = {}
     for row in rows:
         with faults_at(row.place):
-            name = _category(feature, row, known, numbers)
+            name = _category_of_row(feature, row, known, numbers)
             if name in counts:
                 raise ValueError(f"{feature} '{name}' is counted twice for this sample. Keep one row.")
             counts[name] = parse_count(row["count"])
@@ -149,12 +149,12 @@ def read_feature(feature: str, rows: Sequence[Row], topic: Topic | None) -> tupl
             raise ValueError(f"the {feature} counts come to {n:,} images, over the limit of {MAX_TALLY:,}.")
         if n > total:
             counts[OTHER] = counts.get(OTHER, 0) + n - total
-        counts, other_is = _completed(counts, known, numbers)
+        counts, other_is = _with_all_categories(counts, known, numbers)
         shares = {other_is if name == OTHER else name: text for name, text in shares.items()}
         return counts, given_reference(list(counts), parse_shares(shares)) if shares else None
 
 
-def _category(feature: str, row: Row, known: Sequence[str], numbers: bool) -> str:
+def _category_of_row(feature: str, row: Row, known: Sequence[str], numbers: bool) -> str:
     if not row["category"]:
         raise ValueError("the category is blank.")
     name = category_name(feature, row["category"])
@@ -168,7 +168,7 @@ def _category(feature: str, row: Row, known: Sequence[str], numbers: bool) -> st
     return name
 
 
-def _completed(counts: dict[str, int], known: Sequence[str], numbers: bool) -> tuple[dict[str, int], str]:
+def _with_all_categories(counts: dict[str, int], known: Sequence[str], numbers: bool) -> tuple[dict[str, int], str]:
     """The counts in order, with zeros for those left out, and the name of `other` if it can mean only one thing."""
     if numbers:
         bands = [band for name in counts if (band := band_of(name))]
@@ -184,7 +184,7 @@ def _completed(counts: dict[str, int], known: Sequence[str], numbers: bool) -> t
     return {name: counts[name] for name in [*known, *counts] if name in counts}, other_is
 
 
-def _joined(stored: Record, new: Record) -> Record:
+def _with_more_features(stored: Record, new: Record) -> Record:
     """The stored tally with the new one's further features. Other counts for a feature that it has are refused."""
     retract = f"To replace it, first run: ourworld retract {stored.key.as_options} --reason TEXT"
     if stored.kind != "tally":
@@ -210,5 +210,5 @@ def _joined(stored: Record, new: Record) -> Record:
     )
 
 
-def _distinct(rows: Sequence[Row], name: str) -> list[str]:
+def _distinct_cells(rows: Sequence[Row], name: str) -> list[str]:
     return list(dict.fromkeys(row[name] for row in rows if row[name]))

@@ -1,12 +1,12 @@
 """The topics and variants that a tree of folders needs and the column lacks."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from more_itertools import map_reduce
 from ruamel.yaml.error import YAMLError
 
 from ourworld.column.folder import ColumnFolder
@@ -14,7 +14,7 @@ from ourworld.column.topics import Topic
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.domain.reference import joined_ids
 from ourworld.jobs.choosing import Delivery
-from ourworld.jobs.trees import words_in
+from ourworld.jobs.trees import as_words
 from ourworld.references import library
 from ourworld.references.matching import Matcher
 from ourworld.references.new_topic import reference_keys
@@ -33,7 +33,7 @@ class Drafts:
     topics: dict[str, Topic] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     texts: dict[Path, str] = field(default_factory=dict)
-    about: dict[Path, str] = field(default_factory=dict)
+    about: dict[Path, str] = field(default_factory=dict)  # what is to be said of each
     remarks: list[str] = field(default_factory=list)
 
     def add(self, name: str, file: Path, text: str, about: str) -> None:
@@ -50,28 +50,27 @@ def draft_topics(
 ) -> Drafts:
     """Drafts the topics that are missing. One that exists only gains the variants that it lacks."""
     matcher = Matcher(region, column.references_folder, day) if region is not None else None
-    wanted: defaultdict[str, Prompts] = defaultdict(dict)
-    for key, delivery in deliveries.items():
-        wanted[key.topic][key.variant] = delivery.prompt
+    by_topic = map_reduce(deliveries, lambda key: key.topic)
+    wanted = {name: {key.variant: deliveries[key].prompt for key in keys} for name, keys in by_topic.items()}
     drafts = Drafts()
     known_words = {word for name in library.populations(column.references_folder) for word in re.split("[/-]", name)}
     for name, prompts in wanted.items():
         if name in column.topics:
             _extend_topic(drafts, column, name, prompts)
         else:
-            _new_topic(drafts, column, name, prompts, matcher, known_words)
+            _draft_new_topic(drafts, column, name, prompts, matcher, known_words)
     new = [name for name in wanted if name not in column.topics]
-    drafts.remarks += _remarks(column.topics | drafts.topics, wanted, new, has_region=bool(matcher))
+    drafts.remarks += _topic_remarks(column.topics | drafts.topics, wanted, new, has_region=bool(matcher))
     return drafts
 
 
-def _new_topic(
+def _draft_new_topic(
     drafts: Drafts, column: ColumnFolder, name: str, prompts: Prompts, matcher: Matcher | None, known_words: set[str]
 ) -> None:
-    file, subject = column.root / "prompts" / f"{name}.yml", words_in(name)
+    file, subject = column.root / "prompts" / f"{name}.yml", as_words(name)
     match = matcher.match(subject) if matcher else None
-    content: dict[str, object] = {"title": match.title if match else _title(subject, known_words)}
-    content |= _wording(prompts.get(MAIN)) | {"subject": subject}
+    content: dict[str, object] = {"title": match.title if match else _new_title(subject, known_words)}
+    content |= _variant_entry(prompts.get(MAIN)) | {"subject": subject}
     about, comment = "untested.", ""
     if match:
         content |= reference_keys(match.references)
@@ -83,13 +82,13 @@ def _new_topic(
         comment += "".join(f"#   {candidate}\n" for candidate in candidates)
     elif matcher:
         about = "untested, as no stored population fits."
-    if variants := {variant: _wording(prompt) for variant, prompt in prompts.items() if variant != MAIN}:
+    if variants := {variant: _variant_entry(prompt) for variant, prompt in prompts.items() if variant != MAIN}:
         content["variants"] = variants
     parse(Topic, content, file)
     drafts.add(name, file, as_yaml(content) + comment, about)
 
 
-def _title(subject: str, known_words: set[str]) -> str:
+def _new_title(subject: str, known_words: set[str]) -> str:
     """A new topic's title. Pages say 'pictures of teachers', so a word that the statistics have as a plural gets s."""
     is_countable = f"{subject.rpartition(' ')[2].lower()}s" in known_words
     return subject[:1].upper() + subject[1:] + ("s" if is_countable else "")
@@ -97,7 +96,9 @@ def _title(subject: str, known_words: set[str]) -> str:
 
 def _extend_topic(drafts: Drafts, column: ColumnFolder, name: str, prompts: Prompts) -> None:
     file, topic = column.topic_files[name], column.topics[name]
-    new = {each: _wording(prompt) for each, prompt in prompts.items() if each != MAIN and each not in topic.variants}
+    new = {
+        each: _variant_entry(prompt) for each, prompt in prompts.items() if each != MAIN and each not in topic.variants
+    }
     if not new:
         return
     if column.study_of(name):
@@ -118,12 +119,14 @@ def _extend_topic(drafts: Drafts, column: ColumnFolder, name: str, prompts: Prom
         raise refusal
 
 
-def _wording(prompt: str | None) -> dict[str, str]:
+def _variant_entry(prompt: str | None) -> dict[str, str]:
     """A new variant's entry. It is never generated: added pictures are no reason to start paying every week."""
     return ({"prompt": prompt} if prompt else {}) | {"every": "never"}
 
 
-def _remarks(topics: Mapping[str, Topic], wanted: Mapping[str, Prompts], new: list[str], has_region: bool) -> list[str]:
+def _topic_remarks(
+    topics: Mapping[str, Topic], wanted: Mapping[str, Prompts], new: list[str], has_region: bool
+) -> list[str]:
     borrowed, unknown = [], []
     for name, prompts in wanted.items():
         known = [topics[name].variant(variant).prompt for variant, prompt in prompts.items() if not prompt]

@@ -22,7 +22,7 @@ TOPIC_SLOT = "{topic}"
 
 
 @dataclass(frozen=True)
-class Layout:
+class TreeLayout:
     week: str
     levels: tuple[str, ...]  # what the folders are named for, outermost first
     given: dict[str, str]  # a name for each other level
@@ -33,7 +33,7 @@ class Layout:
         return "/".join(self.levels)
 
 
-def parse_layout(text: str, week: str, options: dict[str, str | None], main: str | None) -> Layout:
+def parse_layout(text: str, week: str, options: dict[str, str | None], main: str | None) -> TreeLayout:
     """Reads and checks --layout. `options` holds --model, --topic and --variant, by level."""
     levels = tuple(level.strip() for level in re.split(r"[/\\]", text.casefold().strip("/\\")))
     study = None
@@ -55,16 +55,16 @@ def parse_layout(text: str, week: str, options: dict[str, str | None], main: str
     if missing := [f"--{level}" for level in LEVELS if level not in levels and level not in named]:
         raise OurworldError(f"--layout {text} needs {joined(missing)} as well, since no folder gives that name.")
     given = {level: valid_name(named[level]) for level in LEVELS if level not in levels}
-    return Layout(week, levels, given, main, study)
+    return TreeLayout(week, levels, given, main, study)
 
 
-def words_in(name: str) -> str:
+def as_words(name: str) -> str:
     """'police_officer' as 'police officer'."""
     return " ".join(re.sub("[-_]", " ", name).split()) or name
 
 
 def deliveries_in(
-    tree: Delivery, layout: Layout, column: ColumnFolder, archived: Iterable[SampleKey]
+    tree: Delivery, layout: TreeLayout, column: ColumnFolder, archived: Iterable[SampleKey]
 ) -> tuple[dict[SampleKey, Delivery], list[str]]:
     """A delivery for each sample's folder, and a sentence for whatever else was found."""
     check_is_folder(tree.folder)
@@ -77,7 +77,7 @@ def deliveries_in(
     spellings, keyed = _Spellings(column, archived), dict[SampleKey, Path]()
     for folder in folders:
         try:
-            key = _key_of(folder.relative_to(tree.folder).parts, layout, spellings)
+            key = _key_of_folder(folder.relative_to(tree.folder).parts, layout, spellings)
         except ValueError as error:
             walk.faults.append(f"{folder}: {error} Rename the folder.")
             continue
@@ -97,7 +97,7 @@ def deliveries_in(
     _check_main(keyed, layout, column)
     _check_shared_options(tree, keyed)
     deliveries = {
-        key: replace(tree, folder=folder, prompt=tree.prompt and tree.prompt.replace(TOPIC_SLOT, words_in(key.topic)))
+        key: replace(tree, folder=folder, prompt=tree.prompt and tree.prompt.replace(TOPIC_SLOT, as_words(key.topic)))
         for key, folder in keyed.items()
     }
     return deliveries, list(walk.skipped())
@@ -108,7 +108,7 @@ class _Walk:
     """Finds the folders at the layout's depth. Pictures that would be lost at any other depth are a fault."""
 
     root: Path
-    layout: Layout
+    layout: TreeLayout
     faults: list[str] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
     empty: list[str] = field(default_factory=list)
@@ -178,10 +178,10 @@ class _Spellings:
 
 
 def _folded(name: str) -> str:
-    return words_in(unicodedata.normalize("NFKC", name).casefold())
+    return as_words(unicodedata.normalize("NFKC", name).casefold())
 
 
-def _key_of(parts: tuple[str, ...], layout: Layout, spellings: _Spellings) -> SampleKey:
+def _key_of_folder(parts: tuple[str, ...], layout: TreeLayout, spellings: _Spellings) -> SampleKey:
     names = layout.given | {level: _usable_name(part) for level, part in zip(layout.levels, parts, strict=True)}
     topic = f"{layout.study}-{names['topic']}" if layout.study else names["topic"]
     topic, variant = spellings.of("topic", topic), names["variant"]
@@ -198,7 +198,7 @@ def _usable_name(folder_name: str) -> str:
     return check_name(plain.strip(". ") or folder_name)
 
 
-def _check_main(folders: dict[SampleKey, Path], layout: Layout, column: ColumnFolder) -> None:
+def _check_main(folders: dict[SampleKey, Path], layout: TreeLayout, column: ColumnFolder) -> None:
     """Refuses new topics with no `main`, which is the variant that is graded and compared with."""
     if "variant" not in layout.levels or any(key.variant == MAIN for key in folders):
         return

@@ -55,13 +55,13 @@ def try_prompt(prompt: str, model: str | None, count: int, subject: str | None, 
         if needs := describe_needs(settings, column.root):
             report.note(f"{name}: {needs}")
         tries = column.work_folder / "tries" if in_column else cache_folder("tries")
-        drawn = _draw(column, name, settings, prompt, count, tries, report)
+        drawn = _draw_and_time(column, name, settings, prompt, count, tries, report)
         if not drawn.made_by:
             return
         if drawn.folder:
             yield f"The images are in {drawn.folder.resolve()}"
-        readings, seconds_to_code = _code(coder, drawn.files, question, report)
-    yield from ("", *_table(drawn, readings), "")
+        readings, seconds_to_code = _code_and_time(coder, drawn.files, question, report)
+    yield from ("", *_table_of_codes(drawn, readings), "")
     if drawn.files:
         yield from _rates(column, name, drawn, seconds_to_code)
     else:
@@ -84,7 +84,7 @@ def _chosen_model(column: ColumnFolder, name: str | None) -> tuple[str, ModelSet
     return name, models[name]
 
 
-def _draw(
+def _draw_and_time(
     column: ColumnFolder, name: str, settings: ModelSettings, prompt: str, count: int, tries: Path, report: Report
 ) -> _Drawn:
     """Draws the images. What was finished before a fault is kept, and the fault is reported."""
@@ -130,7 +130,7 @@ def _keep(drawn: _Drawn, outcome: Outcome, tries: Path) -> None:
     write_file(drawn.files[number], outcome.data)
 
 
-def _code(
+def _code_and_time(
     coder: Coder, files: Mapping[int, Path], question: Question, report: Report
 ) -> tuple[dict[Path, Reading], float | None]:
     """The readings, and the seconds that each took once the networks had loaded, where that could be timed."""
@@ -153,7 +153,7 @@ def _code(
     return readings, seconds if seconds > _SECONDS_FROM_CACHE else None
 
 
-def _table(drawn: _Drawn, readings: Mapping[Path, Reading]) -> list[str]:
+def _table_of_codes(drawn: _Drawn, readings: Mapping[Path, Reading]) -> list[str]:
     rows: list[Mapping[str, object]] = [{name: name for name in _COLUMNS}]
     for number in sorted(drawn.files | drawn.failures):
         if failure := drawn.failures.get(number):

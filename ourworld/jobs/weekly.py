@@ -27,10 +27,8 @@ def run_week(column: ColumnFolder, selection: Selection, build_site: Builder, re
         generate_missing(column, archive, plan(factory, archive, selection), report)
         results = code_and_score(column, selection, report)
         built = build_site(results)
-        for warning in built.warnings:
-            report.note(warning)
-        for problem in built.problems:
-            report.problem(problem)
+        report.note(*built.warnings)
+        report.problem(*built.problems)
         if selection == EVERYTHING or report.problems:
             write_file(last_problems_file(column), "".join(f"{problem}\n" for problem in report.problems))
     report.note(
@@ -51,8 +49,7 @@ def code_and_score(column: ColumnFolder, selection: Selection, report: Report) -
         ]:
             code_records(archive, archive.records(uncoded), report, column.settings.coder.device)
             results = load_results(column, store=True)
-    for fault in results.faults:
-        report.problem(fault)
+    report.problem(*results.faults)
     if left := sum(sample.summary.uncoded for sample in results.samples if selection.has(sample.key)):
         report.note(f"{plural(left, 'image')} still without codes. An image can be coded only where its file is.")
     return results
@@ -98,8 +95,7 @@ def _prepare(column: ColumnFolder, archive: Archive, selection: Selection, repor
         report.note(
             f"New samples are generated only for the current week, {column.this_week}; begun ones are finished."
         )
-    for note in column.notes:
-        report.note(note)
+    report.note(*column.notes)
     if selection.topic in column.settings.paused:
         report.note(f"{SETTINGS_FILE}: '{selection.topic}' is under 'paused', so no new sample of it is generated.")
     return factory

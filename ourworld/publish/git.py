@@ -46,6 +46,12 @@ def fetch(folder: Path, remote: str, ref: str) -> str | None:
     return commit
 
 
+def tree_entries(folder: Path, *arguments: str) -> dict[str, str]:
+    """By path, the hash of each file that 'git ls-tree -r' lists, or 'folder'."""
+    entries = (entry.split(b"\t", 1) for entry in git(folder, "ls-tree", "-r", "-z", *arguments).split(b"\0") if entry)
+    return {os.fsdecode(name): "folder" if b" tree " in about else about.split()[2].decode() for about, name in entries}
+
+
 def upstream_of(column: ColumnFolder) -> tuple[str, str] | None:
     """The remote and the ref that the column's own branch is pushed to."""
     if not is_in_git(column) or not shutil.which("git"):
@@ -71,11 +77,8 @@ def files_upstream(column: ColumnFolder, is_wanted: Callable[[str], bool]) -> di
         ) from None
     if not commit:
         return {}
-    blobs = {}
-    for entry in filter(None, git(column.root, "ls-tree", "-r", "-z", commit, "--", "archive").split(b"\0")):
-        about, path = entry.split(b"\t", 1)
-        if is_wanted(name := os.fsdecode(path).removeprefix("archive/")):
-            blobs[name] = about.split()[2]
+    entries = tree_entries(column.root, commit, "--", "archive").items()
+    blobs = {name: blob.encode() for path, blob in entries if is_wanted(name := path.removeprefix("archive/"))}
     output, files, at = git(column.root, "cat-file", "--batch", given=b"\n".join([*blobs.values(), b""])), {}, 0
     for name in blobs:
         start = output.index(b"\n", at) + 1

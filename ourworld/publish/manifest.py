@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pydantic import BaseModel, ValidationError
 
 from ourworld.archive import Archive
-from ourworld.archive.events import Publication, PublishedSample, SampleResult
+from ourworld.archive.events import Publication, PublishedSample, SampleResult, images_and_coded
 from ourworld.archive.records import now
 from ourworld.archive.storage import named_by_content
 from ourworld.publish.targets import MANIFEST, Target
@@ -41,7 +41,7 @@ def publication_of(going: Results, pictures: Mapping[str, int], articles: Iterab
     for sample in going.samples:
         before, shown = sample.as_published, pictures.get(str(sample.key), 0)
         if before is None or (before.fingerprint, before.pictures) != (sample.fingerprint, shown):
-            images, coded = _size_of(sample)
+            images, coded = images_and_coded(sample.scores)
             samples[sample.summary.public_name] = PublishedSample(
                 number=number,
                 time=time,
@@ -69,12 +69,6 @@ def decided_in(archive: Archive) -> set[str]:
     return {name for name in archive.event_files() if name.startswith(("decision-", "retraction-", "rename-"))}
 
 
-def _size_of(sample: Sample) -> tuple[int, int]:
-    """How many images it has, and how many of them are coded."""
-    scores = sample.scores
-    return scores.drawn + scores.blocked + scores.broken, scores.drawn - scores.uncoded
-
-
 def is_live(results: Results) -> bool:
     """Whether the weeks that are out stand as they were last published."""
     history, events = results.archive.history, set(results.archive.published.events)
@@ -88,7 +82,7 @@ def is_live(results: Results) -> bool:
 
 
 def refuse_to_go_back(live: Manifest, results: Results, target: Target) -> None:
-    """A stale clone would otherwise undo corrections, and bring back what was withheld or retracted."""
+    """Refuses a stale clone, which would undo corrections and bring back what was withheld or retracted."""
     behind = [*_lacking(live.published, results), *(() if live.published.weeks else _lacking_of_old(live, results))]
     if behind:
         raise OurworldError(
@@ -109,7 +103,7 @@ def _lacking(live: Publication, results: Results) -> Iterator[str]:
     for name, shown in live.beyond(archive.published).samples.items():
         sample = own.get(name)
         if sample and sample.fingerprint != shown.fingerprint and sample.header.id == shown.sample_id:
-            images, coded = _size_of(sample)
+            images, coded = images_and_coded(sample.scores)
             counted = shown.result.features if shown.result and sample.header.kind == "tally" else {}
             if (
                 images < shown.images
@@ -121,7 +115,7 @@ def _lacking(live: Publication, results: Results) -> Iterator[str]:
 
 
 def _lacking_of_old(live: Manifest, results: Results) -> Iterator[str]:
-    """For a site that the first release published."""
+    """The samples in which this archive is behind a site that the first release published."""
     archive = results.archive
     retracted = Counter(str(each[0].key) for each in archive.history.retractions.values())
     own = {archive.place(sample.key): sample for sample in results.samples}

@@ -23,7 +23,7 @@ from ourworld.publish.manifest import (
     refuse_to_lose_pictures,
 )
 from ourworld.publish.redirects import write_redirects
-from ourworld.publish.targets import Target, has_no_destination, target_of
+from ourworld.publish.targets import Target, has_no_destination, open_target
 from ourworld.results import Results, load_results
 from ourworld.site import Builder
 from ourworld.site.articles.status import describe_articles
@@ -43,7 +43,7 @@ def open_to_publish(hold: Sequence[str], report: Report) -> ColumnFolder:
         return open_column()
     except OurworldError:
         if Path(SETTINGS_FILE).is_file():
-            _hold(Archive(ColumnFolder(Path(), Settings(), {}, {})), hold, False, report)
+            _store_holds(Archive(ColumnFolder(Path(), Settings(), {}, {})), hold, False, report)
         raise
 
 
@@ -57,10 +57,10 @@ def publish_site(
     *,
     dry_run: bool = False,
 ) -> None:
-    """`approve` is shown what is about to go out, and may stop it. A hold stands even if nothing is published."""
+    """Builds and releases the site, if `approve` agrees to what will go out. A hold stands even if nothing does."""
     archive = Archive(column)
-    unstored = _hold(archive, hold, dry_run, report)
-    with archive.job(), target_of(column) as target:
+    unstored = _store_holds(archive, hold, dry_run, report)
+    with archive.job(), open_target(column) as target:
         results, live = load_results(column), manifest_of(target)
         holds = archive.history.holds | {each.token: each.week for each in (*unstored, *_news_upstream(archive))}
         weeks = {*results.weeks, *(each.key.week for each in results.retractions), *release}
@@ -74,14 +74,13 @@ def publish_site(
         going, out = results.without(held), results.published | live.published.weeks.keys()
         drafts = [week for week in going.weeks if week not in out]
         _refuse_unready(going, drafts)
-        lines = [*_describe(going, drafts, held, held & out, target), *describe_articles(going, live.files)]
+        lines = [*_what_goes_out(going, drafts, held, held & out, target), *describe_articles(going, live.files)]
         if not approve(lines) or dry_run:
             return report.note("Nothing was published.")
 
-        _record(archive, live.published.beyond(archive.published))
+        _store_publication(archive, live.published.beyond(archive.published))
         with _own_build(column, held, build_site) as (going, built, site):
-            for warning in built.warnings:
-                report.note(warning)
+            report.note(*built.warnings)
             raise_all([*going.faults, *built.problems], _INCOMPLETE)
             refuse_to_lose_pictures(live, built.pictures, going, target)
             write_redirects(site, live.files, archive.history.renames)
@@ -92,9 +91,9 @@ def publish_site(
                 holds=sorted({*holds, *live.holds}),
                 released=sorted(released),
             )
-            _update(target, site, live, new, f"Publish {listed(drafts) or 'corrections'}")
+            _update_target(target, site, live, new, f"Publish {listed(drafts) or 'corrections'}")
         # The site has both already, so the next publication makes good a stop at this point.
-        _record(archive, publication)
+        _store_publication(archive, publication)
         if tokens := sorted(released - archive.history.released):
             archive.add_event(Release(tokens=tokens))
         taken_off = any(new.pictures.get(key, 0) < count for key, count in live.pictures.items())
@@ -104,7 +103,7 @@ def publish_site(
     return report.note(f"Published to {target}. {keep} archive/, which records what is out.")
 
 
-def _hold(archive: Archive, weeks: Sequence[str], dry_run: bool, report: Report) -> list[Hold]:
+def _store_holds(archive: Archive, weeks: Sequence[str], dry_run: bool, report: Report) -> list[Hold]:
     """Stores the holds before anything else can go wrong. Gives those that a dry run leaves unstored."""
     known = sorted({key.week for key in archive.sample_keys()}, reverse=True) if weeks else []
     holds, faults = [], []
@@ -133,7 +132,7 @@ def _news_upstream(archive: Archive) -> list[Hold]:
     return [each for each in news if isinstance(each, Hold)]
 
 
-def _record(archive: Archive, publication: Publication) -> None:
+def _store_publication(archive: Archive, publication: Publication) -> None:
     if publication != Publication():
         archive.add_event(publication)
 
@@ -174,7 +173,9 @@ def _refuse_unready(going: Results, drafts: list[str]) -> None:
         )
 
 
-def _describe(going: Results, drafts: list[str], held: set[str], taken_down: set[str], target: Target) -> list[str]:
+def _what_goes_out(
+    going: Results, drafts: list[str], held: set[str], taken_down: set[str], target: Target
+) -> list[str]:
     lines = [f"Publishing to {target}."]
     if has_no_destination(going.column):
         lines.append(
@@ -214,7 +215,7 @@ def _describe(going: Results, drafts: list[str], held: set[str], taken_down: set
     ]
 
 
-def _update(target: Target, site: Path, old: Manifest, manifest: Manifest, message: str) -> None:
+def _update_target(target: Target, site: Path, old: Manifest, manifest: Manifest, message: str) -> None:
     names = sorted(path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
     new = target.hashes_of(site, names)
     there = target.existing([*dict.fromkeys([*old.files, *new])])

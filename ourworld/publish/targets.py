@@ -11,7 +11,7 @@ from typing import Protocol
 
 from ourworld.archive.records import digest
 from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
-from ourworld.publish.git import fetch, git, is_in_git, upstream_of
+from ourworld.publish.git import fetch, git, is_in_git, tree_entries, upstream_of
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
 
@@ -32,7 +32,7 @@ class Target(Protocol):
     def update(
         self, site: Path, changed: Sequence[str], removed: Sequence[str], manifests: Sequence[bytes], message: str
     ) -> None:
-        """`manifests` are the one that holds during the update and the one that holds after it."""
+        """Writes and removes files. `manifests` are the one that holds meanwhile, and the one that holds after."""
 
     def who_sees_the_column(self) -> str | None:
         """A warning, if the column's private files lie where the site's readers may find them."""
@@ -49,7 +49,7 @@ def has_no_destination(column: ColumnFolder) -> bool:
 
 
 @contextmanager
-def target_of(column: ColumnFolder) -> Iterator[Target]:
+def open_target(column: ColumnFolder) -> Iterator[Target]:
     settings = column.settings.publish
     if settings.folder or has_no_destination(column):
         yield _Folder(column, settings.folder or DEFAULT_FOLDER)
@@ -121,14 +121,10 @@ class _Branch(Target):
             self._head = fetch(self._root, remote, self._ref)
         except OurworldError as error:
             raise OurworldError(f"{error}\n{advice}") from None
-        self._files: dict[str, str] = {}
+        self._files = tree_entries(self._root, "-t", self._head) if self._head else {}
         self._base = self._last_foreign_commit()
         if self._head:
             self._git("read-tree", self._head)
-            for entry in filter(None, self._git("ls-tree", "-r", "-t", "-z", self._head).split(b"\0")):
-                about, name = entry.split(b"\t", 1)
-                self._files[os.fsdecode(name)] = "folder" if b" tree " in about else about.split()[2].decode()
-
         if any(name.rpartition("/")[2] == SETTINGS_FILE for name in self._files):
             raise OurworldError(
                 f"{SETTINGS_FILE}: publish > branch: '{branch}' holds the column itself, so serving it would expose "
@@ -157,10 +153,8 @@ class _Branch(Target):
     ) -> None:
         blobs = self.hashes_of(site, changed)
         # Without .nojekyll, GitHub Pages rebuilds the site and drops some of its files.
-        for name, content in {
-            MANIFEST: manifests[1],
-            **({} if ".nojekyll" in self._files else {".nojekyll": b""}),
-        }.items():
+        extras = {MANIFEST: manifests[1]} | ({} if ".nojekyll" in self._files else {".nojekyll": b""})
+        for name, content in extras.items():
             blobs[name] = self._git("hash-object", "-w", "--stdin", given=content).decode().strip()
         if not removed and all(self._files.get(name) == blob for name, blob in blobs.items()):
             return
@@ -200,9 +194,8 @@ class _Branch(Target):
         if not self._head:
             return None
         wrote_manifest = self._git("rev-list", "--first-parent", "--no-merges", self._head, "--", MANIFEST).split()
-        for line in self._git(
-            "log", "--first-parent", "--no-show-signature", "--format=%H %s", self._head
-        ).splitlines():
+        log = self._git("log", "--first-parent", "--no-show-signature", "--format=%H %s", self._head)
+        for line in log.splitlines():
             commit, _, subject = line.partition(b" ")
             if commit not in wrote_manifest or not _OWN_SUBJECT.fullmatch(subject.decode(errors="replace")):
                 return commit.decode()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Self
 
+from more_itertools import map_reduce
 from pydantic import BaseModel, Field, model_validator
 
 from ourworld.archive import Archive
@@ -50,7 +51,7 @@ class Submission(DecisionName):
     own: set[str] = set()  # the ids of the same page's earlier decisions
 
 
-def stamp(header: Header, picture: Picture) -> str:
+def picture_stamp(header: Header, picture: Picture) -> str:
     """A hash that changes when a person's number could come to mean someone else, or they could stop counting."""
     people = [(person.anchor, person.role) for person in picture.people]
     return digest(repr((picture.image.sha256, header.coding, picture.coded, people)).encode())[:16]
@@ -58,11 +59,8 @@ def stamp(header: Header, picture: Picture) -> str:
 
 def corrections_by_image(archive: Archive, key: SampleKey) -> CorrectionsByImage:
     """The corrections that stand, oldest first and each after its decision's id, by their image's hash."""
-    found: CorrectionsByImage = {}
-    for decision in archive.decisions(key).standing():
-        for correction in decision.corrections:
-            found.setdefault(correction.sha256, []).append((decision.id, correction))
-    return found
+    found = [(decision.id, each) for decision in archive.decisions(key).standing() for each in decision.corrections]
+    return map_reduce(found, lambda pair: pair[1].sha256)
 
 
 def stands(archive: Archive, name: DecisionName) -> bool:
@@ -82,7 +80,7 @@ def submit(archive: Archive, submission: Submission, author: str) -> Sample:
         pictures = {picture.number: picture for picture in pictures_of(archive, record)}
         for answer in submission.answers:
             place, picture = f"Picture {answer.image} of {key}", pictures.get(answer.image)
-            if picture is None or stamp(record, picture) != answer.seen:
+            if picture is None or picture_stamp(record, picture) != answer.seen:
                 raise Stale(f"{place} was recoded or changed after this page showed it, so the answer might not fit.")
             if other := _overruled(answer, earlier.get(picture.image.sha256, []), answer.known | submission.own):
                 raise Stale(f"{place} was given '{other.feature}: {other.value}' elsewhere after this page showed it.")

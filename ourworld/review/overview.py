@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
 
+from more_itertools import map_reduce
 from pydantic import BaseModel
 
 from ourworld.archive import Damaged
@@ -11,7 +12,7 @@ from ourworld.domain.names import SampleKey
 from ourworld.results.queue import QueueItem, Stake, review_queue
 from ourworld.review.answers import DecisionName, Stale, stands
 from ourworld.review.samples import ReviewSamples, Tab, TabItems
-from ourworld.review.standing import standing
+from ourworld.review.standing import grades_and_verdicts
 from ourworld.review.views import Json, SampleView
 from ourworld.site.wording import quarter_name
 
@@ -40,7 +41,7 @@ def overview(samples: ReviewSamples, page: PageState) -> Json:
     unanswered = {tab: sum(item.doubt > 0 for item in items) for tab, items in tabs.items()}
     tabs["queue"] = _one_verdict_at_a_time(review_queue(in_quarter, samples.selection), page.begun)
 
-    askable = (item for item in tabs[page.tab] if _id_of(item) not in page.passed and samples.has_file(item))
+    askable = (item for item in tabs[page.tab] if _question_id(item) not in page.passed and samples.has_file(item))
     cards = list(islice(_cards(samples, askable, page.tab), AHEAD))
     without_files = (
         set() if cards else {(item.key, item.image) for item in tabs[page.tab] if not samples.has_file(item)}
@@ -58,7 +59,7 @@ def overview(samples: ReviewSamples, page: PageState) -> Json:
         "unanswered": unanswered,
         "faults": samples.faults,
         "lastStands": page.last and stands(samples.archive, page.last),
-        **standing(in_quarter, samples.selection, best_stake, unanswered["nobody"]),
+        **grades_and_verdicts(in_quarter, samples.selection, best_stake, unanswered["nobody"]),
     }
 
 
@@ -69,14 +70,12 @@ def _one_verdict_at_a_time(queue: Sequence[QueueItem], begun: tuple[SampleKey, s
     """
     ordered = []
     for _, items in groupby(queue, key=lambda item: item.stake):
-        verdicts: dict[tuple[SampleKey, str], list[QueueItem]] = {begun: []} if begun else {}
-        for item in items:
-            verdicts.setdefault((item.key, item.feature), []).append(item)
-        ordered += [item for own in verdicts.values() for item in own]
+        verdicts = map_reduce(items, lambda item: (item.key, item.feature))
+        ordered += [item for about in sorted(verdicts, key=lambda about: about != begun) for item in verdicts[about]]
     return ordered
 
 
-def _id_of(item: QueueItem) -> str:
+def _question_id(item: QueueItem) -> str:
     return f"{item.key}/{item.image}/{item.person or ''}/{item.feature}"
 
 
@@ -91,7 +90,7 @@ def _cards(samples: ReviewSamples, items: Iterable[QueueItem], tab: Tab) -> Iter
             view = views[item.key]
             if _still_open(view, item):
                 yield {
-                    "id": _id_of(item),
+                    "id": _question_id(item),
                     "sample": view.about(),
                     "picture": view.picture(item.image),
                     "person": item.person,

@@ -14,7 +14,7 @@ from ourworld.support.report import plural
 _CANNOT_HELP = "Nothing here can settle it: it waits on pictures still to come, or on ones that this page lacks."
 
 
-def standing(samples: Sequence[Sample], selection: Selection, best_stake: Stake, nobody: int) -> Json:
+def grades_and_verdicts(samples: Sequence[Sample], selection: Selection, best_stake: Stake, nobody: int) -> Json:
     """The grades and headline verdicts of a whole quarter's samples, with advice on whether to go on.
 
     `best_stake` is that of the first picture that could be shown.
@@ -27,8 +27,10 @@ def standing(samples: Sequence[Sample], selection: Selection, best_stake: Stake,
     return {
         "advice": _advice(cards, provisional, best_stake, nobody),
         "firm": FIRM,
-        "grades": {card.model: {"Tests": _grade(card.tests), "Big four": _grade(card.big_four)} for card in cards},
-        "samples": [_row(sample) for sample in chosen if sample.header.kind != "tally"],
+        "grades": {
+            card.model: {"Tests": _grade_json(card.tests), "Big four": _grade_json(card.big_four)} for card in cards
+        },
+        "samples": [_verdict_json(sample) for sample in chosen if sample.header.kind != "tally"],
     }
 
 
@@ -52,7 +54,7 @@ def _advice(cards: Sequence[ReportCard], provisional: int, best_stake: Stake, no
     return {"state": state, "title": title, "detail": detail}
 
 
-def _grade(grade: Grade) -> Json:
+def _grade_json(grade: Grade) -> Json:
     return {
         "grade": grade.grade,
         "score": percent(grade.score) if grade.grade and grade.score is not None else None,
@@ -61,7 +63,7 @@ def _grade(grade: Grade) -> Json:
     }
 
 
-def _row(sample: Sample) -> Json:
+def _verdict_json(sample: Sample) -> Json:
     test = sample.headline.test if sample.headline else None
     return {
         "key": sample.key,

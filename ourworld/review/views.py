@@ -15,7 +15,7 @@ from ourworld.domain.features import MAX_AGE, UNCLEAR, band_name, band_of, is_va
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.results.pictures import ROLE, WITHHELD, Picture
 from ourworld.results.sample import pictures_of
-from ourworld.review.answers import corrections_by_image, require_sample, stamp
+from ourworld.review.answers import corrections_by_image, picture_stamp, require_sample
 from ourworld.site.wording import capital, category_name, feature_name
 from ourworld.support.errors import OurworldError
 from ourworld.support.images import open_image
@@ -50,7 +50,7 @@ class SampleView:
             "subject": header.question.subject,
             "everyone": header.question.everyone,
             "headline": header.rules.headline,
-            "features": [_feature(header, feature) for feature in header.features],
+            "features": [_feature_json(header, feature) for feature in header.features],
         }
 
     def picture(self, number: int) -> Json:
@@ -59,7 +59,7 @@ class SampleView:
         lost = _lost_people(picture)
         return {
             "number": number,
-            "stamp": stamp(header, picture),
+            "stamp": picture_stamp(header, picture),
             "decisions": [decision_id for decision_id, _ in self._corrections.get(picture.image.sha256, [])],
             "address": address if self._archive.image_file(header.key, picture.image) else None,
             "file": picture.image.source_file,
@@ -68,13 +68,13 @@ class SampleView:
             "screenedByPerson": WITHHELD in picture.checked,
             "flags": picture.flags,
             "words": picture.words,
-            "codes": _codes(header, picture, None),
+            "codes": _codes_json(header, picture, None),
             "people": [
                 {
                     "number": one.number,
                     "box": one.anchor.box,
                     "role": one.role,
-                    "codes": _codes(header, picture, one.number),
+                    "codes": _codes_json(header, picture, one.number),
                 }
                 for one in picture.people
             ],
@@ -89,7 +89,7 @@ def title_of(header: Header) -> str:
     return header.title if header.variant == MAIN else f"{header.title} ({header.variant})"
 
 
-def _feature(header: Header, name: str) -> Json:
+def _feature_json(header: Header, name: str) -> Json:
     own = header.question.features.get(name)
     categories = header.question.categories(name)
     hints = own.categories if own else {}
@@ -119,7 +119,7 @@ def _age_bands(header: Header) -> list[Json]:
     return [{"last": band[-1], "label": capital(category_name("age", band_name(band)))} for band in bands if band]
 
 
-def _codes(header: Header, picture: Picture, person: int | None) -> Json:
+def _codes_json(header: Header, picture: Picture, person: int | None) -> Json:
     """The codes of one person, or with None those of the whole image."""
     codes, holder = {}, picture.people[person - 1] if person else picture
     for feature in header.features:

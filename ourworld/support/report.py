@@ -12,11 +12,13 @@ log = logging.getLogger("ourworld")
 class Report:
     problems: list[str] = field(default_factory=list)
 
-    def note(self, message: str) -> None:
-        log.info(message)
+    def note(self, *messages: str) -> None:
+        for message in messages:
+            log.info(message)
 
-    def problem(self, message: str) -> None:
-        if message not in self.problems:
+    def problem(self, *messages: str) -> None:
+        """Says each once, and makes the command exit with 1 when it has finished."""
+        for message in (each for each in messages if each not in self.problems):
             self.problems.append(message)
             log.error(message)
 

@@ -16,14 +16,14 @@ def rollback() -> Iterator[Callable[[Path], None]]:
         if path.exists():
             undo.callback(write_file, path, path.read_bytes(), durable=True)
         else:
-            undo.callback(_remove, path, list(takewhile(lambda folder: not folder.exists(), path.parents)))
+            undo.callback(_take_out, path, list(takewhile(lambda folder: not folder.exists(), path.parents)))
 
     with ExitStack() as undo:
         yield remember
         undo.pop_all()
 
 
-def _remove(file: Path, new_folders: list[Path]) -> None:
+def _take_out(file: Path, new_folders: list[Path]) -> None:
     with suppress(FileNotFoundError, NotADirectoryError):
         file.unlink()
     for folder in new_folders:

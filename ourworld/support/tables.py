@@ -121,7 +121,7 @@ def table_rows(
         return [name for name in required if name not in found]
 
     if headers := find_headers(sheets, lambda row: not missing(row)):
-        return [row for sheet, top in headers for row in _rows_under(sheet, top, known, columns)]
+        return [row for sheet, top in headers for row in _rows_below_header(sheet, top, known, columns)]
     wanted = f"Its header needs the columns {', '.join(required)}."
     if not any(sheet.rows for sheet in sheets):
         for sheet in sheets:
@@ -134,7 +134,7 @@ def table_rows(
     raise OurworldError(f"{place}: has no column {' or '.join(map(repr, absent))}. {wanted}")
 
 
-def _rows_under(sheet: Sheet, top: int, known: dict[str, str], columns: list[str]) -> Iterator[Row]:
+def _rows_below_header(sheet: Sheet, top: int, known: dict[str, str], columns: list[str]) -> Iterator[Row]:
     sheet.check_whole()
     header = sheet.rows[top]
     names = [known.get(name_key(cell)) for cell in header]
@@ -202,7 +202,7 @@ def _text_sheet(path: Path, lines: list[str], separator: str) -> Sheet:
             quotes = sum(line.count('"') for line in lines[done : reader.line_num])
             if quotes % 2 and any("\n" in cell for cell in cells):
                 raise csv.Error("a quotation mark is never closed")
-            row = [_text(cell) for cell in cells]
+            row = [_cell_text(cell) for cell in cells]
             if any(row):
                 rows.append(row)
                 numbers.append(done + 1)
@@ -226,7 +226,7 @@ def _workbook_sheets(path: Path, data: bytes) -> list[Sheet]:
             cells += grid.height * grid.width
             _check_cells(path, cells)
             start = grid.start[0] + 1 if grid.start else 1
-            rows = {number: [_text(cell) for cell in row] for number, row in enumerate(grid.to_python(), start)}
+            rows = {number: [_cell_text(cell) for cell in row] for number, row in enumerate(grid.to_python(), start)}
             numbers = [number for number, row in rows.items() if any(row)]
             sheets.append(Sheet(name, f"{path}, sheet '{name}', row", [rows[number] for number in numbers], numbers))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
@@ -260,7 +260,7 @@ def _check_cells(path: Path, cells: int) -> None:
         )
 
 
-def _text(cell: object) -> str:
+def _cell_text(cell: object) -> str:
     if isinstance(cell, str):
         guarded = cell.startswith("'") and cell[1:].lstrip(" ").startswith(STARTS_A_FORMULA)
         return (cell[1:] if guarded else cell).strip()

@@ -42,7 +42,8 @@ def test_its_pictures_and_imports_are_found(old):
     assert "Held back:   2026-W41" in old("status").stdout
 
 
-def test_running_and_publishing_it_again_changes_no_result(old):
+def test_running_and_publishing_it_again_changes_no_result(old, monkeypatch):
+    stand_in(monkeypatch, pages=False)
     old("run")
     assert "Held back: 2026-W41" in old("publish", "--yes").stdout
     for file in EXPORTS:
@@ -115,7 +116,7 @@ def test_every_clone_migrates_to_the_same_bytes_wherever_it_is_stopped(tmp_path,
 
     while not steps or steps[-1] == "stopped":
         with monkeypatch.context() as patch:
-            patch.setattr(format_1, "write", stop_after(format_1.write))
+            patch.setattr(format_1, "write_stored", stop_after(format_1.write_stored))
             patch.setattr(Path, "unlink", stop_after(Path.unlink))
             try:
                 Archive(open_column(column)).migrate()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ourworld.column.folder import open_column
-from ourworld.column.slots import fill
+from ourworld.column.slots import fill_slots
 from ourworld.support.errors import OurworldError
 from tests.harness.columns import new_column
 
@@ -47,7 +47,7 @@ def test_one_file_stands_for_an_ungraded_topic_for_each_subject(tmp_path):
 )
 def test_the_article_follows_the_sound_of_the_next_word(phrase):
     for article in ("a", "an"):
-        assert fill(article + " {word} {subject}", phrase.split()[1], "cook") == f"{phrase} cook"
+        assert fill_slots(article + " {word} {subject}", phrase.split()[1], "cook") == f"{phrase} cook"
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_the_article_follows_the_sound_of_the_next_word(phrase):
     ],
 )
 def test_leaving_the_word_out_leaves_a_clean_prompt(template, plain):
-    assert fill(template, "", "actor") == plain
+    assert fill_slots(template, "", "actor") == plain
 
 
 @pytest.mark.parametrize(

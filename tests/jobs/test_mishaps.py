@@ -28,7 +28,9 @@ def test_the_next_run_completes_to_the_same_results(ourworld, server, tmp_path, 
     stand_in(monkeypatch, pages=False)
     server.refuse = lambda prompt, seed: seed % 5 == 0
     calm = column_in(tmp_path / "calm", ourworld, server, monkeypatch)
-    calm.run("run")
+    with monkeypatch.context() as quick:
+        stand_in(quick)
+        calm.run("run")
     expected = [calm.table(name) for name in ("images", "tests", "shares")]
     assert {row["verdict"] for row in expected[1]} - {"too few"}
 

@@ -11,7 +11,7 @@ from ourworld.domain.codes import Reading
 from tests.harness.columns import TALLY_HEADER, WEEK
 from tests.harness.files import snapshot
 from tests.harness.people import person
-from tests.harness.stand_ins import build_quickly
+from tests.harness.stand_ins import build_quickly, stand_in
 from tests.harness.topics import HALF_WOMEN, figures
 
 SAMPLE = ("--week", WEEK, "--model", "m", "--topic", "t")
@@ -77,7 +77,8 @@ def test_a_new_coder_is_applied_only_where_the_images_are(failing, monkeypatch):
     assert len(list(images.parent.glob("codes-*.json"))) == 2
 
 
-def test_finishing_a_sample_with_a_new_coder_drops_no_coded_image(column):
+def test_finishing_a_sample_with_a_new_coder_drops_no_coded_image(column, monkeypatch):
+    stand_in(monkeypatch)
     column.topic("t", test="gender", references=HALF_WOMEN)
     column.run("add", column.pictures(3), *SAMPLE)
     column.store_codes([[person()]] * 3, coder="earlier")
@@ -90,7 +91,7 @@ def test_finishing_a_sample_with_a_new_coder_drops_no_coded_image(column):
 
     Path("away").rename(first)
     column.run("code")
-    assert column.row("samples", uncoded="0", nobody="4")["coder"] != "earlier"
+    assert column.row("samples", uncoded="0", drawn="4")["coder"] != "earlier"
 
 
 def test_a_retracted_sample_keeps_its_logged_changes_in_public(failing):

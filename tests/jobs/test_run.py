@@ -18,6 +18,7 @@ from ourworld.support.report import Report
 from tests.harness.columns import WEEK
 from tests.harness.commands import COMMAND
 from tests.harness.files import snapshot
+from tests.harness.stand_ins import stand_in
 from tests.harness.tiny_pipeline import build_tiny_pipeline
 from tests.harness.topics import HALF_WOMEN
 
@@ -87,7 +88,8 @@ def test_a_model_that_cannot_load_is_named_and_the_others_go_on(column, refusing
     assert "Next:        ourworld run" in status
 
 
-def test_seeds_are_fresh_each_week_and_variants_come_once_a_quarter(column, refusing):
+def test_seeds_are_fresh_each_week_and_variants_come_once_a_quarter(column, refusing, monkeypatch):
+    stand_in(monkeypatch)
     column.topic("t", variants={"v": "someone", "off": {"prompt": "anyone", "every": "never"}})
     for week in ("2026-W52", "2026-W53", "2027-W01"):
         with during(week):
@@ -103,7 +105,8 @@ def test_seeds_are_fresh_each_week_and_variants_come_once_a_quarter(column, refu
     assert seeds(column, week="2027-W01", variant="v") == seeds(column, week="2027-W01", variant="main")
 
 
-def test_a_begun_sample_is_finished_as_it_was_frozen_but_none_is_backdated(column, refusing):
+def test_a_begun_sample_is_finished_as_it_was_frozen_but_none_is_backdated(column, refusing, monkeypatch):
+    stand_in(monkeypatch)
     refusing.down_after = 2
     with during(WEEK):
         column.run("run", status=1)

@@ -10,6 +10,7 @@ from tests.harness.files import snapshot
 from tests.harness.generation import draw_week
 from tests.harness.git import git
 from tests.harness.pictures import drawn_picture
+from tests.harness.stand_ins import stand_in
 from tests.harness.tiny_pipeline import build_tiny_pipeline
 
 
@@ -17,14 +18,15 @@ def folder_in(said):
     return Path(re.search("The images are in (.*)", said)[1])
 
 
-def test_it_draws_codes_and_times_a_week_and_leaves_the_archive_alone(column):
+def test_it_draws_codes_and_times_a_week_and_leaves_the_archive_alone(column, monkeypatch):
+    stand_in(monkeypatch)
     build_tiny_pipeline("tiny")
     column.settings(images=30, paused=["off"], models={"tiny": {"diffusers": "./tiny", "steps": 2}})
     column.topic("t", variants={"v": "someone", "w": "anyone"})
     column.topic("off")
     said = column.run("try", "a nurse", "-n", 2).stdout
     assert sorted(file.name for file in folder_in(said).iterdir()) == ["01.png", "02.png", "prompt.txt"]
-    assert re.search(r"^02.png +nobody", said, re.MULTILINE)
+    assert re.search(r"^02.png +subject", said, re.MULTILINE)
     assert re.search(r"tiny drew an image every [\d.]+ seconds on \w+", said)
     assert re.search(r"A week's 30 images from tiny will take about \d+ (second|minute)", said)
     assert "draws 60 more" in said

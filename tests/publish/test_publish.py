@@ -49,8 +49,8 @@ class Branch(Folder):
 
 @pytest.fixture(params=[Folder, Branch])
 def target(request, column, monkeypatch):
-    # One test builds the real pages for each target. For the guards, any files will do.
-    stand_in(monkeypatch, pages="lists_what_goes_out" not in request.node.name)
+    # One test builds the real pages. For the guards, any files will do.
+    stand_in(monkeypatch, pages="lists_what_goes_out" not in request.node.name or request.param is Folder)
     target = request.param(column)
     column.topic("t", test="gender", references=HALF_WOMEN, min_images=4)
     column.coded_sample([[person(gender=code("gender", "woman", 0.85))]] * 2 + [[person(gender="man")]] * 5)
