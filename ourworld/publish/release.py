@@ -1,5 +1,6 @@
 """Releasing the site, to a git branch or a folder."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -216,7 +217,8 @@ def _what_goes_out(
 
 
 def _update_target(target: Target, site: Path, old: Manifest, manifest: Manifest, message: str) -> None:
-    names = sorted(path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
+    folders = {Path(folder).relative_to(site).as_posix(): files for folder, _, files in os.walk(site)}
+    names = sorted(f"{folder}/{name}".removeprefix("./") for folder, files in folders.items() for name in files)
     new = target.hashes_of(site, names)
     there = target.existing([*dict.fromkeys([*old.files, *new])])
     foreign = [name for name, found in there.items() if found not in (*old.files.get(name, ()), new.get(name))]

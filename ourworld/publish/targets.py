@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
@@ -58,6 +59,10 @@ def open_target(column: ColumnFolder) -> Iterator[Target]:
         yield _Branch(column, Path(scratch))
 
 
+def _file_hash(file: Path) -> str:
+    return digest(file.read_bytes())[:16]
+
+
 class _Folder(Target):
     def __init__(self, column: ColumnFolder, folder: str) -> None:
         self._root = (column.root / Path(folder).expanduser()).resolve()
@@ -75,16 +80,19 @@ class _Folder(Target):
         return (self._root / name).read_bytes() if (self._root / name).exists() else None
 
     def hashes_of(self, site: Path, names: Sequence[str]) -> dict[str, str]:
-        return {name: digest((site / name).read_bytes())[:16] for name in names}
+        return {name: _file_hash(site / name) for name in names}
 
     def existing(self, names: Sequence[str]) -> dict[str, str]:
+        # Resolved once for each folder, since a site has tens of thousands of files.
+        is_inside = cache(lambda folder: (self._root / folder).resolve().is_relative_to(self._root))
         found = {}
         for name in names:
             path = self._root / name
-            if not path.resolve().is_relative_to(self._root) or path.is_symlink() or path.is_dir():
+            if not is_inside(os.path.split(name)[0]) or path.is_symlink() or path.is_dir():
                 found[name] = "not a file in this folder"
-            elif path.exists():
-                found |= self.hashes_of(self._root, [name])
+            else:
+                with suppress(FileNotFoundError, NotADirectoryError):
+                    found[name] = _file_hash(path)
         return found
 
     def update(

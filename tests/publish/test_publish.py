@@ -72,7 +72,7 @@ def test_lists_what_goes_out_and_holds_a_week_until_it_is_released(column, targe
     assert [row["published"] for row in column.table("samples")] == ["true", "false"]
 
     column.run("publish", "--release", LATER)
-    assert any(LATER.lower() in name.lower() for name in target.files())
+    assert LATER.encode() in target.files()["results/data/tests.csv"]
     assert "already published" in column.run("publish", "--hold", LATER, status=1).stderr
 
 
