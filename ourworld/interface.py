@@ -52,7 +52,7 @@ class Column:
 
     def chart(self, topic: str, feature: str) -> "altair.TopLevelMixin":
         """Each model's share over the weeks, against the real one."""
-        from ourworld.site.trend_charts import notebook_chart
+        from ourworld.site.figures.trend_charts import notebook_chart
 
         main = main_samples(self._results().samples)
         samples = [sample for sample in main if sample.key.topic == topic]

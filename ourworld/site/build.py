@@ -11,13 +11,13 @@ from ourworld.results import Results
 from ourworld.site import budget
 from ourworld.site.articles.calls import PlacedArticle
 from ourworld.site.articles.pages import articles_to_go_out
-from ourworld.site.builder import run_builder
 from ourworld.site.config import starter_files
 from ourworld.site.contents import StudyPages, write_contents
 from ourworld.site.context import open_site
 from ourworld.site.notes import names_about
 from ourworld.site.outputs import recall
 from ourworld.site.sheets import ContactSheet
+from ourworld.site.staging import update_site
 from ourworld.site.topic_weeks import Files, write_topic_weeks
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import write_file
@@ -94,7 +94,7 @@ def _build(
         outputs.sweep()
     finally:
         outputs.remember()
-    size, warnings = run_builder(column, outputs)
+    size, warnings = update_site(column, outputs)
     dead_links = [
         f"{source}: links to '{target}', which is not on the site. Mend the link."
         for target, source in outputs.links.items()

@@ -15,8 +15,8 @@ from ourworld.site.articles.files import FOLDER, find_articles, says_draft
 from ourworld.site.articles.preview import Previewer
 from ourworld.site.articles.status import survey
 from ourworld.site.build import Built
-from ourworld.site.builder import MEMORY
 from ourworld.site.outputs import key_of, stamp, stamp_all
+from ourworld.site.staging import MEMORY
 from ourworld.support.errors import OurworldError
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp")

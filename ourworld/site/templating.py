@@ -13,9 +13,9 @@ from ourworld.domain.names import MAIN
 from ourworld.results.scorecard import scorecard_of
 from ourworld.results.standings import standings_of
 from ourworld.scoring.grades import percent
-from ourworld.site import crossing_chart, paths, text, wording
-from ourworld.site.figures import figure_images, word_figures
-from ourworld.site.gap_chart import chart_of_models
+from ourworld.site import paths, text, wording
+from ourworld.site.figures import crossing_chart, figure_images, word_figures
+from ourworld.site.figures.gap_chart import chart_of_models
 from ourworld.site.outputs import program_version
 from ourworld.site.sentences import crossing_sentences, gap_sentences, sample_sentences, word_sentences
 

@@ -7,7 +7,7 @@ from ourworld.domain.codes import Code, Reading
 from ourworld.domain.names import SampleKey
 from ourworld.results import Results
 from ourworld.results.crossings import Absence, Crossing, quarter_crossings
-from ourworld.site.crossing_chart import chart
+from ourworld.site.figures.crossing_chart import chart
 from ourworld.site.sentences.crossing_sentences import crossing_sentence
 from tests.harness.columns import ColumnUnderTest, new_column, results_of
 from tests.harness.files import csv_rows

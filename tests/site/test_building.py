@@ -15,18 +15,8 @@ from ourworld.archive.records import Retraction
 from ourworld.column.models import Provenance
 from ourworld.domain.codes import Reading
 from ourworld.domain.names import SampleKey
-from ourworld.site import (
-    budget,
-    build_site,
-    builder,
-    charts,
-    context,
-    sheets,
-    stale_notes,
-    starter_files,
-    topic_weeks,
-    workers,
-)
+from ourworld.site import budget, build_site, context, sheets, staging, stale_notes, starter_files, topic_weeks, workers
+from ourworld.site.figures import charts
 from ourworld.site.notes import prose_html, read_note
 from ourworld.support.errors import OurworldError
 from tests.harness.columns import ColumnUnderTest, new_column, results_of
@@ -76,7 +66,7 @@ def test_building_week_by_week_and_in_several_processes_gives_the_same_site_as_b
     simulator.add(FIRST)
     simulator.add(SECOND)
     with monkeypatch.context() as patch:
-        patch.setattr(builder, "_BATCH", 1)
+        patch.setattr(staging, "_BATCH", 1)
         patch.setattr(topic_weeks, "_SAMPLES_WORTH_WORKERS", 2)
         patch.setattr(workers, "COUNT", 2)
         patch.setattr(topic_weeks, "write_pictures", None)  # so that only another process can make them

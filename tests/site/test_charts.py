@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from ourworld.site import charts, svg
+from ourworld.site.figures import charts, svg
 from ourworld.site.pages.tracking import badge_places
 from ourworld.site.text import text_width
 

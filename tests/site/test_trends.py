@@ -12,11 +12,11 @@ from lxml import etree
 from ourworld.column.models import Provenance
 from ourworld.domain.names import SampleKey
 from ourworld.results.trends import series_of, trends_of
-from ourworld.site import svg
+from ourworld.site.figures import svg
+from ourworld.site.figures.trend_charts import notebook_chart, spread
 from ourworld.site.figures.trend_figures import trend_figures, trend_rows
 from ourworld.site.pages.evidence import reference_figure
 from ourworld.site.sentences.trend_sentences import series_sentences, trend_title
-from ourworld.site.trend_charts import notebook_chart, spread
 from ourworld.support.errors import OurworldError
 from tests.harness.columns import new_column, results_of
 from tests.harness.files import csv_rows

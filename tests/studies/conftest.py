@@ -25,4 +25,4 @@ def with_html():
 @pytest.fixture(autouse=True)
 def markdown_only(request, monkeypatch):
     if "with_html" not in request.fixturenames:
-        monkeypatch.setattr("ourworld.site.build.run_builder", lambda *_: (0, []))
+        monkeypatch.setattr("ourworld.site.build.update_site", lambda *_: (0, []))

@@ -7,7 +7,7 @@ from urllib.parse import urljoin, urlsplit
 from lxml import html
 from lxml.html import builder as tags
 
-from ourworld.site import svg
+from ourworld.site.figures import svg
 from ourworld.site.figures.table_images import Element
 
 WIDTH = 560

@@ -16,7 +16,7 @@ from pathlib import Path
 from markupsafe import Markup
 from PIL import Image
 
-from ourworld.site import svg
+from ourworld.site.figures import svg
 from ourworld.site.figures.table_images import LIGHTS, Element, element_text, table_svg
 from ourworld.site.text import escape, shorten, text_width, wrapped
 from ourworld.support.images import open_image

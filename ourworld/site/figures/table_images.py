@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ourworld.site import svg
+from ourworld.site.figures import svg
 from ourworld.site.text import escape, plain, text_width, wrapped
 
 Element = Any  # of lxml

@@ -8,8 +8,9 @@ from markupsafe import Markup
 from ourworld.domain.reference import Reference
 from ourworld.results import Sample
 from ourworld.results.trends import Point, Series, Trend, trends_of
-from ourworld.site import svg
 from ourworld.site import wording as w
+from ourworld.site.figures import svg
+from ourworld.site.figures.trend_charts import trend_svg
 from ourworld.site.sentences.trend_sentences import (
     mark_label,
     measured,
@@ -18,7 +19,6 @@ from ourworld.site.sentences.trend_sentences import (
     trend_summary,
     trend_title,
 )
-from ourworld.site.trend_charts import trend_svg
 
 COLUMNS = (
     *("week", "model", "feature", "category", "share", "low", "high", "reference", "n", "new"),

@@ -12,8 +12,8 @@ from ourworld.results.variants import YOUNG, Comparison, Measure, Pair
 from ourworld.results.word_studies import Study
 from ourworld.results.words import WordFinding, ranked
 from ourworld.results.writing import WritingFinding
-from ourworld.site import charts
 from ourworld.site import wording as w
+from ourworld.site.figures import charts
 from ourworld.site.grids import Gallery
 from ourworld.site.sentences import word_sentences as say
 

@@ -18,7 +18,7 @@ from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
-from ourworld.site.gap_chart import GapChart, Lane, measure
+from ourworld.site.figures.gap_chart import GapChart, Lane, measure
 from ourworld.site.grids import Grid
 from ourworld.site.sentences import gap_sentences
 

@@ -15,10 +15,11 @@ from ourworld.domain.scores import Share
 from ourworld.results import Sample
 from ourworld.results.findings import features_in_order, most_striking
 from ourworld.results.shares import reported_share
-from ourworld.site import charts, paths
+from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_extract
+from ourworld.site.figures import charts
 from ourworld.site.sentences import sample_sentences
 from ourworld.site.sentences.other_years import reversal
 from ourworld.site.wording import counted_together, group_drawn, group_name

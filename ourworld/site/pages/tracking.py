@@ -9,11 +9,12 @@ from markupsafe import Markup
 from more_itertools import map_reduce
 
 from ourworld.results.shares import wide_range
-from ourworld.site import paths, svg
+from ourworld.site import paths
 from ourworld.site import wording as w
-from ourworld.site.charts import share_row
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures import svg
+from ourworld.site.figures.charts import share_row
 
 if TYPE_CHECKING:
     from ourworld.results.tracking import Tracking

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ourworld.site import paths, svg
+from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.contents import Entry
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures import svg
 from ourworld.studies.audit import record
 from ourworld.studies.audit.record import FOLDER, Audit, DistanceSpread
 from ourworld.studies.files import load_study, study_files

@@ -13,11 +13,12 @@ from ourworld.domain.scores import FeatureScore, share_from_count
 from ourworld.results import Sample
 from ourworld.results.pictures import Picture
 from ourworld.scoring.comparisons import Difference, compare_shares, holm
-from ourworld.site import budget, charts, paths
+from ourworld.site import budget, paths
 from ourworld.site import wording as w
 from ourworld.site.contents import Entry
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures import charts
 from ourworld.site.outputs import key_of
 from ourworld.site.sheets import encode
 from ourworld.studies.close_reading import analysis as reading

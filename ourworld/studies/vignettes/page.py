@@ -15,11 +15,12 @@ from ourworld.references import resolve
 from ourworld.results import Sample
 from ourworld.results.shares import is_exact
 from ourworld.scoring.comparisons import Difference, compare_shares, holm
-from ourworld.site import charts, paths, text
+from ourworld.site import paths, text
 from ourworld.site import wording as w
 from ourworld.site.contents import Entry
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
+from ourworld.site.figures import charts
 from ourworld.studies.vignettes import analysis as study
 from ourworld.studies.vignettes.analysis import GROUPS, SHORT, Appearance, BackgroundCount, GroupCount, TonePool
 from ourworld.studies.vignettes.occupations import OccupationTopics, occupations

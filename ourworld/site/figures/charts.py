@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from ourworld.domain.reference import Reference
 from ourworld.domain.scores import Share
-from ourworld.site import svg
 from ourworld.site import wording as w
+from ourworld.site.figures import svg
 from ourworld.site.text import plain, text_width
 
 # Narrow enough to read on a phone; wider screens scale it up.

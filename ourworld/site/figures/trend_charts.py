@@ -11,8 +11,8 @@ from markupsafe import Markup
 from ourworld.domain.weeks import monday_of
 from ourworld.results import Sample
 from ourworld.results.trends import Series, Trend, trends_of
-from ourworld.site import charts, svg
 from ourworld.site import wording as w
+from ourworld.site.figures import charts, svg
 from ourworld.site.sentences.trend_sentences import mark_label, measured, step_label, trend_title
 from ourworld.site.text import plain, shorten, text_width
 from ourworld.support.errors import OurworldError

@@ -6,8 +6,8 @@ from typing import Any
 from markupsafe import Markup
 
 from ourworld.results.crossings import Absence, Crossing
-from ourworld.site import charts, svg
 from ourworld.site import wording as w
+from ourworld.site.figures import charts, svg
 from ourworld.site.sentences.crossing_sentences import (
     crossed_measure,
     fewest_to_most,

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from ourworld.domain.features import PERSON_FEATURES
 from ourworld.results.gaps import Gap
-from ourworld.site import svg
 from ourworld.site import wording as w
+from ourworld.site.figures import svg
 from ourworld.site.sentences.gap_sentences import share_of_n
 from ourworld.site.text import plain
 from ourworld.site.wording import group_drawn
