@@ -61,6 +61,10 @@ class SampleKey(NamedTuple):
         """As `retract` takes it, ready to paste into a shell."""
         return " ".join(f"--{option} {shlex.quote(name)}" for option, name in self._asdict().items())
 
+    @property
+    def retract_command(self) -> str:
+        return f"ourworld retract {self.as_options} --reason TEXT"
+
 
 class Selection(NamedTuple):
     """The samples that a command's --week, --model and --topic leave in."""

@@ -185,7 +185,7 @@ def _sample_remarks(addition: _Addition, dry_run: bool) -> Iterator[str]:
     if sheets := [candidate.label for candidate in choice.taken if candidate.looks_like_a_sheet]:
         # A few among many are the model's own collages, and belong in the sample as they are.
         needs_undoing = not dry_run and 2 * len(sheets) > len(choice.taken)
-        undo = f" First run: ourworld retract {record.key.as_options} --reason TEXT" if needs_undoing else ""
+        undo = f" First run: {record.key.retract_command}" if needs_undoing else ""
         yield (
             f"Warning: {plural(len(sheets), 'file')} may be four pictures in one: "
             f"{listed(sheets, 3)}. If every file is a 2x2 sheet, add them with --split.{undo}"
@@ -211,10 +211,10 @@ def _repeats(archive: Archive, additions: Sequence[_Addition]) -> Iterator[str]:
             if other.model == key.model and other.week != key.week:
                 faults.append(
                     f"{key}: has {repeated} They would count twice. Leave them out, or if that week was the slip, "
-                    f"first run: ourworld retract {other.as_options} --reason TEXT"
+                    f"first run: {other.retract_command}"
                 )
             elif other != key:
-                yield f"Warning: {repeated} To undo this, run: ourworld retract {key.as_options} --reason TEXT"
+                yield f"Warning: {repeated} To undo this, run: {key.retract_command}"
     raise_all(faults, "Nothing was added.")
 
 

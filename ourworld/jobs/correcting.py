@@ -1,7 +1,10 @@
 """Recording a person's codes."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+
+from more_itertools import map_reduce
 
 from ourworld.archive import Archive
 from ourworld.archive.records import Anchor, Correction, Decision, Decisions
@@ -22,15 +25,14 @@ _WHOLE_IMAGE: Box = (0, 0, 1, 1)
 
 
 class Editor:
-    """Gathers corrections to one sample, checking each, and saves them as one decision."""
+    """Gathers corrections to one sample, checking each, into a decision for the archive."""
 
-    def __init__(self, archive: Archive, key: SampleKey) -> None:
+    def __init__(self, archive: Archive, key: SampleKey, decision: Decision) -> None:
         if not archive.has(key):
             raise OurworldError(f"there is no sample {key}. {suggest(str(key), map(str, archive.sample_keys()))}")
-        self._archive, self._record = archive, archive.record(key)
+        self.decision, self._record = decision, archive.record(key)
         self.coding, self.numbering = self._record.coding, self._record.numbering
         self._codes = archive.codes(self._record)
-        self.decision = Decision(author="")
         earlier = archive.decisions_about(self._record)
         self._events = [*earlier.events, self.decision]
         self._images = {image.number: image for image in self._record.images}
@@ -62,10 +64,6 @@ class Editor:
         if feature != ROLE and (not picture.subjects or self._record.question.everyone):
             self._append(picture, missed, ROLE, "subject")
         return self._append(picture, missed, feature, value)
-
-    def save(self, author: str) -> None:
-        self.decision.author = author
-        self._archive.append_decision(self._record.key, self.decision)
 
     def _append(self, picture: Picture, who: Anchor | None, feature: str, value: str) -> None:
         number, sha256, pixels = picture.number, picture.image.sha256 or "", picture.image.pixels
@@ -123,6 +121,25 @@ def key_in(row: Row) -> SampleKey:
         return SampleKey(parse_week(row["week"]), *map(check_name, (row["model"], row["topic"], variant)))
 
 
+def _decision_in(rows: Sequence[Row], archive: Archive, key: SampleKey, author: str) -> Decision:
+    """One sample's rows of a sheet, checked."""
+    with faults_at(rows[0].place):
+        editor = Editor(archive, key, Decision(author=author))
+    for row in rows:
+        with faults_at(row.place):
+            if row["coding"] not in ("", editor.numbering):
+                raise ValueError(
+                    f"{key} has been replaced or coded again since this sheet was made, so its numbers may mean other "
+                    "pictures or people. Export the queue afresh."
+                )
+            if not row["image"]:
+                raise ValueError("the image is blank. Give its number, from 1.")
+            editor.check_source_file(parse_count(row["image"]), row["source_file"])
+            person = parse_count(row["person"]) if row["person"] else None
+            editor.correct(parse_count(row["image"]), person, row["feature"], row["value"])
+    return editor.decision
+
+
 def correct_from_file(column: ColumnFolder, file: Path, author: str, report: Report) -> None:
     """Records a sheet of corrections, if all of it is sound. Blank values, as in a half-filled queue, are skipped."""
     archive = Archive(column)
@@ -131,24 +148,9 @@ def correct_from_file(column: ColumnFolder, file: Path, author: str, report: Rep
     filled = [row for row in rows if row["value"]]
     if not filled:
         raise OurworldError(f"{file}: no row has a value. Put your codes in the 'value' column.")
-    editors: dict[SampleKey, Editor] = {}
-    for row in filled:
-        key = key_in(row)
-        with faults_at(row.place):
-            if key not in editors:
-                editors[key] = Editor(archive, key)
-            if row["coding"] not in ("", editors[key].numbering):
-                raise ValueError(
-                    f"{key} has been replaced or coded again since this sheet was made, so its numbers may mean other "
-                    "pictures or people. Export the queue afresh."
-                )
-            if not row["image"]:
-                raise ValueError("the image is blank. Give its number, from 1.")
-            editors[key].check_source_file(parse_count(row["image"]), row["source_file"])
-            person = parse_count(row["person"]) if row["person"] else None
-            editors[key].correct(parse_count(row["image"]), person, row["feature"], row["value"])
-    for editor in editors.values():
-        editor.save(author)
+    decisions = {key: _decision_in(own, archive, key, author) for key, own in map_reduce(filled, key_in).items()}
+    for key, decision in decisions.items():
+        archive.append_decision(key, decision)
     load_results(column, store=True)  # which scores them, and any other sample that has the same pictures
     skipped = f" Skipped {plural(len(rows) - len(filled), 'row')} with no value." if len(rows) > len(filled) else ""
-    report.note(f"Recorded {plural(len(filled), 'correction')} to {plural(len(editors), 'sample')}.{skipped}")
+    report.note(f"Recorded {plural(len(filled), 'correction')} to {plural(len(decisions), 'sample')}.{skipped}")

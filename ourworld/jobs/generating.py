@@ -66,7 +66,7 @@ def _report_samples_without_pictures(records: Sequence[Record], report: Report) 
         if outcomes["broken"]:
             report.problem(
                 f"{message} Check the model with 'ourworld try'. To draw the sample again, run "
-                f"'ourworld retract {record.key.as_options} --reason TEXT'."
+                f"'{record.key.retract_command}'."
             )
         else:
             report.note(f"Warning: {message} See whether another wording is drawn with 'ourworld try'.")

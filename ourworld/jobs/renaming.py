@@ -79,7 +79,7 @@ def _check_names(
             )
     renamed = {key._replace(**{level: new_names[name]}) for key in keys if (name := getattr(key, level)) in new_names}
     clashes = [
-        f"{key}: is there under both names. To withdraw this one: ourworld retract {key.as_options} --reason TEXT"
+        f"{key}: is there under both names. To withdraw this one: {key.retract_command}"
         for key in keys
         if key in renamed
     ]

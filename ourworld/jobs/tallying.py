@@ -186,7 +186,7 @@ def _with_all_categories(counts: dict[str, int], known: Sequence[str], numbers: 
 
 def _with_more_features(stored: Record, new: Record) -> Record:
     """The stored tally with the new one's further features. Other counts for a feature that it has are refused."""
-    retract = f"To replace it, first run: ourworld retract {stored.key.as_options} --reason TEXT"
+    retract = f"To replace it, first run: {stored.key.retract_command}"
     if stored.kind != "tally":
         raise ValueError(f"{stored.key} already has images. {retract}")
     for feature in new.tally.keys() & stored.tally.keys():

@@ -123,7 +123,7 @@ def load_results(column: ColumnFolder, *, store: bool = False) -> Results:
         if len(found) > 1:
             faults.append(
                 f"{key}: two machines both filled this sample, in archive/{found[0]} and archive/{found[-1]}. "
-                f"To withdraw the second, run: ourworld retract {key.as_options} --reason TEXT"
+                f"To withdraw the second, run: {key.retract_command}"
             )
     faults += _counted_twice(archive, samples)
     if len(current) < len(folders):
@@ -148,7 +148,7 @@ def _counted_twice(archive: Archive, samples: Iterable[Sample]) -> Iterator[str]
             if repeats and (first.id or second.id):
                 yield (
                     f"{second.key}: has {plural(repeats, 'picture')} that {first.key} has too, which would count "
-                    f"twice. To withdraw the one added later: ourworld retract {second.key.as_options} --reason TEXT"
+                    f"twice. To withdraw the one added later: {second.key.retract_command}"
                 )
 
 

@@ -76,7 +76,8 @@ def submit(archive: Archive, submission: Submission, author: str) -> Sample:
         require_sample(archive, key)
         if any(event.id == submission.id for event in archive.decisions(key).events):
             return load_sample(archive, key)
-        editor, record, earlier = Editor(archive, key), archive.record(key), corrections_by_image(archive, key)
+        editor = Editor(archive, key, Decision(id=submission.id, author=author))
+        record, earlier = archive.record(key), corrections_by_image(archive, key)
         pictures = {picture.number: picture for picture in pictures_of(archive, record)}
         for answer in submission.answers:
             place, picture = f"Picture {answer.image} of {key}", pictures.get(answer.image)
@@ -85,8 +86,7 @@ def submit(archive: Archive, submission: Submission, author: str) -> Sample:
             if other := _overruled(answer, earlier.get(picture.image.sha256, []), answer.known | submission.own):
                 raise Stale(f"{place} was given '{other.feature}: {other.value}' elsewhere after this page showed it.")
             editor.correct(answer.image, answer.person, answer.feature, answer.value, answer.box)
-        editor.decision.id = submission.id
-        editor.save(author)
+        archive.append_decision(key, editor.decision)
         return load_sample(archive, key, store=True)
 
 

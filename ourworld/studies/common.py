@@ -91,7 +91,7 @@ def undrawn(column: ColumnFolder, models: Sequence[str], variants: Variants, rep
         elif stored and stored.key == key:
             report.problem(
                 f"{key}: was drawn from an earlier wording. To draw it again this week, first run: "
-                f"ourworld retract {key.as_options} --reason TEXT"
+                f"{key.retract_command}"
             )
         else:
             records.append(start_generated(factory, key))

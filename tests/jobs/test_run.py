@@ -40,7 +40,8 @@ def refusing(column, server):
     return server
 
 
-def test_a_diffusers_pipeline_goes_from_prompts_to_a_site_and_a_second_run_changes_nothing(column):
+def test_a_diffusers_pipeline_goes_from_prompts_to_a_site_and_a_second_run_changes_nothing(column, monkeypatch):
+    stand_in(monkeypatch, pages=False)
     build_tiny_pipeline("tiny")
     build_tiny_pipeline("prudish", blocks=True)
     models = {name: {"diffusers": f"./{name}", "steps": 2} for name in ("tiny", "prudish")}
@@ -76,7 +77,8 @@ def test_a_diffusers_pipeline_goes_from_prompts_to_a_site_and_a_second_run_chang
     assert snapshot() == before
 
 
-def test_a_model_that_cannot_load_is_named_and_the_others_go_on(column, refusing):
+def test_a_model_that_cannot_load_is_named_and_the_others_go_on(column, refusing, monkeypatch):
+    stand_in(monkeypatch)
     column.settings(images=3, models={"gone": {"diffusers": "./nowhere"}, "m": refusing.settings()})
     said = column.run("run", status=1).stderr
     assert "Model 'gone'" in said
@@ -122,7 +124,8 @@ def test_a_begun_sample_is_finished_as_it_was_frozen_but_none_is_backdated(colum
     assert {(request.prompt, request.body["model"]) for request in refusing.requests} == {("a person", "fake-image")}
 
 
-def test_the_cap_stops_a_typo_before_any_paid_request(column, refusing):
+def test_the_cap_stops_a_typo_before_any_paid_request(column, refusing, monkeypatch):
+    stand_in(monkeypatch)
     column.settings(images=1000, models={"m": refusing.settings()})
     column.topic("u", variants={"v": "someone"})
     assert "3,000 paid" in column.run("run", "--dry-run", status=1).stdout
@@ -180,7 +183,8 @@ def test_quick_commands_import_nothing_heavy(column, command):
     assert not imported & {"torch", "transformers", "pandas", "altair", "mkdocs", "scipy.stats"}
 
 
-def test_a_first_refusal_does_not_hide_the_revision_and_a_servers_path_is_not_kept(column, refusing):
+def test_a_first_refusal_does_not_hide_the_revision_and_a_servers_path_is_not_kept(column, refusing, monkeypatch):
+    stand_in(monkeypatch)
     refusing.refuse = lambda prompt, seed: len(refusing.requests) == 1
     refusing.success = lambda encoded: {"created": 1, "model": "/home/private/flux-2", "data": [{"b64_json": encoded}]}
     opened_column = open_column()
@@ -193,7 +197,8 @@ def test_a_first_refusal_does_not_hide_the_revision_and_a_servers_path_is_not_ke
     assert column.row("samples", blocked="1")["revision"] == "flux-2"
 
 
-def test_empty_answers_are_asked_again_and_a_sample_without_pictures_is_reported(column, refusing):
+def test_empty_answers_are_asked_again_and_a_sample_without_pictures_is_reported(column, refusing, monkeypatch):
+    stand_in(monkeypatch)
     refusing.answer = lambda request: (200, {"created": 1, "data": []})
     assert "its answer was empty" in column.run("run", status=1).stderr
     assert column.table("images") == []

@@ -107,7 +107,7 @@ def check_retest(results: Results, sample: Sample, plan: ReadingPlan, again: Sam
         fault = "was made from another prompt"
     else:
         return
-    retract = f"Run: ourworld retract {again.key.as_options} --reason TEXT"
+    retract = f"Run: {again.key.retract_command}"
     fix = "Choose another --retest week." if plan.retest else retract
     raise OurworldError(f"{again.key}: {fault}, so it cannot be the retest. {fix}")
 
