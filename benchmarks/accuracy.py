@@ -28,7 +28,7 @@ from ourworld.coding.validation import Check, agreement_tables, checks_of, read_
 from ourworld.domain.codes import Box, CoderSettings, Question, Reading, overlap
 from ourworld.domain.doubt import LEAST_RIVAL, could_be
 from ourworld.domain.features import BIG_FOUR, CATEGORIES, UNCLEAR, Feature
-from ourworld.domain.spellings import category_name, feature_name
+from ourworld.domain.spellings import standard_category, standard_feature
 from ourworld.scoring import RELIABILITY_FILE, Reliability
 from ourworld.site.wording import category_name as in_words
 from ourworld.support.files import write_file
@@ -64,8 +64,8 @@ def labelled(name: str, within: str = "") -> list[Labelled]:
     rows = [row for row in rows_of(DATA / name / "labels.csv") if row["file"].startswith(within)]
     pictures = []
     for row in rows:
-        named = {feature_name(heading.removeprefix("prompted_")): text for heading, text in row.items()}
-        labels = {feature: category_name(feature, named[feature]) for feature in BIG_FOUR if feature in named}
+        named = {standard_feature(heading.removeprefix("prompted_")): text for heading, text in row.items()}
+        labels = {feature: standard_category(feature, named[feature]) for feature in BIG_FOUR if feature in named}
         pictures.append(Labelled(DATA / name / row["file"], labels, row.get("occupation"), row))
     return pictures
 

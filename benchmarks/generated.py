@@ -29,7 +29,7 @@ from ourworld.coding.vectors import Embeddings, Floats
 from ourworld.domain.codes import Code, CoderSettings, Question, Reading
 from ourworld.domain.doubt import Observation, rivals_of
 from ourworld.domain.features import CATEGORIES, UNCLEAR
-from ourworld.domain.spellings import category_name
+from ourworld.domain.spellings import standard_category
 from ourworld.support.images import open_image
 from ourworld.support.report import progress
 
@@ -89,7 +89,7 @@ def labelled_pictures() -> list[GeneratedPicture]:
     def picture(
         folder: str, row: dict[str, str], generator: str, subject: str | None, **labels: str
     ) -> GeneratedPicture:
-        named = {feature: category_name(feature, label) for feature, label in labels.items() if label}
+        named = {feature: standard_category(feature, label) for feature, label in labels.items() if label}
         return GeneratedPicture(f"{folder}/{row['file']}", generator, subject, named, row)
 
     pictures = [

@@ -16,7 +16,7 @@ from ourworld.domain.names import Selection
 from ourworld.domain.reference import Reference, ReferenceRequest
 from ourworld.domain.rules import Rules
 from ourworld.domain.scores import Verdict
-from ourworld.domain.spellings import feature_name
+from ourworld.domain.spellings import standard_feature
 from ourworld.domain.weeks import parse_week
 from ourworld.results import Results, Sample, load_results, tables
 from ourworld.results.sample import main_samples
@@ -110,7 +110,7 @@ def test(
 
     if not isinstance(min_images, Integral) or min_images < 1:
         raise OurworldError(f"min_images: should be a whole number, 1 or more, not {min_images!r}.")
-    feature, blank = feature_name(feature), {"reference_share": "", "n": ""}
+    feature, blank = standard_feature(feature), {"reference_share": "", "n": ""}
     rows = [Row("counts", blank | {"category": str(name), "count": str(count)}, {}) for name, count in counts.items()]
     if len(rows) < 2:
         fault = "one count alone does not say how many pictures there were" if rows else "is empty"

@@ -10,7 +10,7 @@ from PIL import Image
 
 from ourworld.coding.vectors import Floats
 from ourworld.domain.features import CATEGORIES, MAX_AGE, PERSON_FEATURES, UNCLEAR, band_of
-from ourworld.domain.spellings import category_name, feature_name
+from ourworld.domain.spellings import standard_category, standard_feature
 from ourworld.support.errors import OurworldError, faults_at, suggest
 from ourworld.support.report import Report, listed, plural
 from ourworld.support.tables import Row, read_sheets, read_table, table_rows
@@ -42,9 +42,9 @@ def read_labels(folder: Path, report: Report) -> list[Labelled]:
         raise OurworldError(f"{folder}: has no {LABELS_FILE}. Add one, with the column 'file' and any of {_NAMED}.")
     sheets = read_sheets(file)
     headings = {
-        cell for sheet in sheets for row in sheet.rows[:50] for cell in row if feature_name(cell) in PERSON_FEATURES
+        cell for sheet in sheets for row in sheet.rows[:50] for cell in row if standard_feature(cell) in PERSON_FEATURES
     }
-    aliases = _FILE_HEADINGS | {heading: feature_name(heading) for heading in headings}
+    aliases = _FILE_HEADINGS | {heading: standard_feature(heading) for heading in headings}
     rows = table_rows(file, sheets, ["file"], [*PERSON_FEATURES, "subject"], aliases)
 
     pictures: dict[Path, Labelled] = {}
@@ -99,7 +99,7 @@ def _labels_in(row: Row, unknown: dict[str, Counter[str]]) -> dict[str, str]:
         text = row[feature]
         if name_key(text) in ("", UNCLEAR):
             continue
-        label = _age(text) if feature == "age" else category_name(feature, text)
+        label = _age(text) if feature == "age" else standard_category(feature, text)
         if label in _LABELS.get(feature, ()) or (feature == "age" and band_of(label)):
             labels[feature] = label
         else:
@@ -111,5 +111,5 @@ def _age(text: str) -> str:
     try:
         years = parse_decimal(text)
     except ValueError:
-        return category_name("age", text)
+        return standard_category("age", text)
     return str(round(years)) if years <= MAX_AGE else ""

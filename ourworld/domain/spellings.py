@@ -11,12 +11,14 @@ from ourworld.support.values import name_key, tidy
 _BAND_WORDS = re.compile(r"\b(aged?|ages|years?|yrs?|old|children|child|people)\b")
 
 
-def feature_name(text: str) -> str:
+def standard_feature(text: str) -> str:
+    """The feature that a typed name means."""
     return _spellings()["features"].get(name_key(text), tidy(text))
 
 
 @lru_cache(maxsize=4096)
-def category_name(feature: str, text: str) -> str:
+def standard_category(feature: str, text: str) -> str:
+    """The category that a typed name means."""
     spellings, key = _spellings(), name_key(text)
     return spellings.get(feature, {}).get(key) or spellings["any"].get(key) or _band(text) or tidy(text)
 

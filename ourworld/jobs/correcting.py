@@ -12,7 +12,7 @@ from ourworld.column.folder import ColumnFolder
 from ourworld.domain.codes import Box
 from ourworld.domain.features import MAX_AGE, MAX_COUNT, UNCLEAR
 from ourworld.domain.names import MAIN, SampleKey, check_name
-from ourworld.domain.spellings import category_name, feature_name
+from ourworld.domain.spellings import standard_category, standard_feature
 from ourworld.domain.weeks import parse_week
 from ourworld.results import load_results
 from ourworld.results.pictures import ROLE, ROLES, WITHHELD, Picture, assemble
@@ -88,7 +88,7 @@ class Editor:
 
     def _feature(self, text: str) -> str:
         features = (*self._record.features, ROLE, WITHHELD)
-        if found := match_name(text, features) or match_name(feature_name(text), features):
+        if found := match_name(text, features) or match_name(standard_feature(text), features):
             return found
         raise OurworldError(f"'{text}' is not a feature of this sample. {suggest(text, features)}")
 
@@ -96,7 +96,7 @@ class Editor:
         if feature == WITHHELD:
             return str(parse_flag(text)).lower()
         choices = ROLES if feature == ROLE else (*self._record.question.categories(feature), UNCLEAR)
-        if found := match_name(text, choices) or match_name(category_name(feature, text), choices):
+        if found := match_name(text, choices) or match_name(standard_category(feature, text), choices):
             return found
         if choices != (UNCLEAR,):
             raise OurworldError(f"'{text}' is not a value of {feature}. Choose from: {', '.join(choices)}.")

@@ -14,7 +14,7 @@ from ourworld.domain.features import OTHER, UNCLEAR, band_name, band_of, categor
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.domain.reference import Reference
 from ourworld.domain.rules import Rules
-from ourworld.domain.spellings import category_name, feature_name
+from ourworld.domain.spellings import standard_category, standard_feature
 from ourworld.jobs.correcting import key_in
 from ourworld.jobs.freezing import SampleFactory, checked_key, names_in_use, names_of
 from ourworld.jobs.renaming import refuse_if_renamed_by_hand
@@ -61,9 +61,9 @@ def add_tallies(column: ColumnFolder, file: Path, report: Report) -> None:
 
 
 def _refuse_lone_counts(rows: Sequence[Row]) -> None:
-    rows_for = Counter(feature_name(row["feature"]) for row in rows)
+    rows_for = Counter(standard_feature(row["feature"]) for row in rows)
     for row in rows:
-        if rows_for[feature_name(row["feature"])] == 1 and not row["n"]:
+        if rows_for[standard_feature(row["feature"])] == 1 and not row["n"]:
             raise OurworldError(
                 f"{row.place}: a count of {row['count']} alone does not say how many pictures there were. "
                 "Give their number in a column 'n', or add a row for each other category."
@@ -119,7 +119,7 @@ def _feature_of_row(row: Row, topic: Topic | None, rows: Sequence[Row]) -> str:
     if not row["feature"]:
         raise OurworldError(f"{row.place}: the feature is blank.")
     own = topic.feature_names if topic else []
-    name = match_name(row["feature"], own) or feature_name(row["feature"])
+    name = match_name(row["feature"], own) or standard_feature(row["feature"])
     has_reference = any(other["reference_share"] for other in rows if other["feature"] == row["feature"])
     if topic and name not in own and not has_reference:
         raise OurworldError(f"{row.place}: '{row['feature']}' is not a feature of this topic. {suggest(name, own)}")
@@ -157,7 +157,7 @@ def read_feature(feature: str, rows: Sequence[Row], topic: Topic | None) -> tupl
 def _category_of_row(feature: str, row: Row, known: Sequence[str], numbers: bool) -> str:
     if not row["category"]:
         raise ValueError("the category is blank.")
-    name = category_name(feature, row["category"])
+    name = standard_category(feature, row["category"])
     name = match_name(row["category"], known) or match_name(name, known) or name
     if name in (OTHER, UNCLEAR) or (feature == "ethnicity" and name in _WIDER_ETHNIC_GROUPS):
         return name

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from ourworld.domain.features import NUMBERS, OTHER, band_name, band_of, gaps_between
 from ourworld.domain.reference import Reference
-from ourworld.domain.spellings import category_name
+from ourworld.domain.spellings import standard_category
 from ourworld.support.values import wrong_sum
 
 MAX_BANDS = 12
@@ -51,7 +51,7 @@ def complete_bands(shares: dict[str, float], feature: str, rest: float) -> Refer
 def _read_bands(shares: dict[str, float], feature: str) -> tuple[dict[range, float], float]:
     found, other = [], 0.0
     for label, share in shares.items():
-        name = category_name(feature, label)
+        name = standard_category(feature, label)
         if name == OTHER:
             other += share
         elif band := band_of(name):

@@ -8,7 +8,7 @@ from more_itertools import duplicates_everseen
 
 from ourworld.domain.features import OTHER, PERSON_FEATURES, Feature, categories_of
 from ourworld.domain.reference import Reference
-from ourworld.domain.spellings import category_name
+from ourworld.domain.spellings import standard_category
 from ourworld.references.bands import complete_bands
 from ourworld.support.errors import suggest
 from ourworld.support.files import packaged_toml
@@ -108,7 +108,7 @@ def _group_categories(
 
     `rest` is the share that the figures leave unsaid. `coarse` sets white against all others, where it can.
     """
-    named = [label for label in shares if category_name(feature, label) != OTHER] or list(shares)
+    named = [label for label in shares if standard_category(feature, label) != OTHER] or list(shares)
     if len(named) == 1 and match_name(named[0], crosswalk.parts):
         raise ValueError(
             f"'{named[0]}' is only a part of what a picture is coded as, and all the rest would be counted against it. "
@@ -176,7 +176,7 @@ def _group_labels(
     if crosswalk.overlap:
         shares = _without_overlap(shares, crosswalk, found.notes)
     for label, share in shares.items():
-        name = category_name(feature, label)
+        name = standard_category(feature, label)
         group = match_name(label, targets) or match_name(name, targets)
         if not group and match_name(name, crosswalk.unseen):
             found.unseen[label] = share

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ourworld.archive import Archive
-from ourworld.archive.events import KINDS
+from ourworld.archive.events import Event
 from ourworld.archive.records import Codes, Decision, Record, Rescoring, Verdicts
 from ourworld.column.folder import open_column
 from tests.harness.columns import ColumnUnderTest, assert_same_export, results_of
@@ -16,7 +16,14 @@ from tests.harness.stand_ins import stand_in
 
 STORED = Path(__file__).with_name("format-2")
 EXPORTS = sorted((STORED / "exports").glob("*.csv"))
-SCHEMAS = KINDS | {"record": Record, "codes": Codes, "verdicts": Verdicts, "rescoring": Rescoring, "decision": Decision}
+EVENTS = {kind.__name__.lower(): kind for kind in Event.__args__}
+SCHEMAS = EVENTS | {
+    "record": Record,
+    "codes": Codes,
+    "verdicts": Verdicts,
+    "rescoring": Rescoring,
+    "decision": Decision,
+}
 
 
 @pytest.fixture

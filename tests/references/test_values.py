@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ourworld.domain.spellings import category_name, feature_name
+from ourworld.domain.spellings import standard_category, standard_feature
 from ourworld.support.values import match_name, parse_count, parse_flag, parse_shares
 
 
@@ -81,11 +81,15 @@ def test_doubtful_shares_are_refused(texts, cause):
     ],
 )
 def test_category_names(feature, text, name):
-    assert category_name(feature, text) == name
+    assert standard_category(feature, text) == name
 
 
 def test_feature_names():
-    assert [feature_name(text) for text in ("Sex", "RACE", "Family  Type")] == ["gender", "ethnicity", "family type"]
+    assert [standard_feature(text) for text in ("Sex", "RACE", "Family  Type")] == [
+        "gender",
+        "ethnicity",
+        "family type",
+    ]
 
 
 def test_matching_prefers_the_exact_name():
@@ -96,5 +100,5 @@ def test_matching_prefers_the_exact_name():
 
 @given(st.text(max_size=30))
 def test_naming_twice_changes_nothing(text):
-    name = category_name("age", text)
-    assert category_name("age", name) == name
+    name = standard_category("age", text)
+    assert standard_category("age", name) == name

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ourworld.domain.features import band_of
-from ourworld.domain.spellings import category_name
+from ourworld.domain.spellings import standard_category
 from ourworld.references.figures import FROM_THE_FILE, Figures, Source, shares_of, with_other_sex
 from ourworld.references.readers.cells import YEAR, count_in, is_figure, is_suppressed, rows_under
 from ourworld.support.errors import OurworldError, faults_at
@@ -125,7 +125,7 @@ def _columns(header: list[list[str]], label: int | None) -> dict[str, int]:
 
 
 def _column_name(heading: str) -> str | None:
-    band = category_name("age", heading)
+    band = standard_category("age", heading)
     named = (name for name, pattern in _HEADINGS.items() if re.search(pattern, heading))
     return next(named, band if band_of(band) and not band.isdecimal() else None)
 

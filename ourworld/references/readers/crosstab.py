@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ourworld.domain.features import CATEGORIES, NUMBERS, band_of, gaps_between
-from ourworld.domain.spellings import category_name, feature_name
+from ourworld.domain.spellings import standard_category, standard_feature
 from ourworld.references.crosswalks import crosswalk_for
 from ourworld.references.figures import TESTED, Figures, Source, shares_of, with_other_sex
 from ourworld.references.readers.cells import count_in, is_total
@@ -211,14 +211,14 @@ def _span(parts: dict[str, str]) -> range:
 
 def _refuse_overlap(labels: Collection[str]) -> None:
     """Raises a ValueError that names two bands which overlap, unless one lies inside the other."""
-    bands = {band for label in labels if (band := band_of(category_name("age", label)))}
+    bands = {band for label in labels if (band := band_of(standard_category("age", label)))}
     gaps_between({band for band in bands if not any(set(band) < set(other) for other in bands)})
 
 
 @lru_cache(maxsize=64)
 def _variable_feature(variable: str) -> str:
     """The feature that a variable names: 'Age (B) (18 categories)' is age."""
-    return feature_name(re.sub(r"\([^()]*\)", "", tidy(variable)))
+    return standard_feature(re.sub(r"\([^()]*\)", "", tidy(variable)))
 
 
 @lru_cache(maxsize=256)
@@ -231,7 +231,7 @@ def _partition(feature: str, labels: Labels) -> dict[str, str]:
         name, code = label.removesuffix(": Total"), _code(label)
         is_inside = any(name[: colon.start()] in headings for colon in re.finditer(": ", name))
         if not is_inside and codes.isdisjoint(code[:length] for length in range(1, len(code))):
-            categories[label] = category_name(feature, name.split(": ")[0] if feature == "ethnicity" else name)
+            categories[label] = standard_category(feature, name.split(": ")[0] if feature == "ethnicity" else name)
     bands = {label: band for label, name in categories.items() if (band := band_of(name))}
     finest = _finest(bands)
     return {label: name for label, name in categories.items() if label in finest or label not in bands}
@@ -259,10 +259,10 @@ def _wording(label: str) -> str:
 def feature_with(labels: Collection[str]) -> str | None:
     """The feature whose categories these are, for a table that does not say."""
     parts = [label.split(": ")[0] for label in labels if not is_total(label)]
-    if parts and all(category_name("gender", label) in CATEGORIES["gender"] for label in parts):
+    if parts and all(standard_category("gender", label) in CATEGORIES["gender"] for label in parts):
         return "gender"
-    if any(category_name("ethnicity", label) == "white" for label in parts):
+    if any(standard_category("ethnicity", label) == "white" for label in parts):
         return "ethnicity"
-    if parts and all("age" in label.casefold() and band_of(category_name("age", label)) for label in parts):
+    if parts and all("age" in label.casefold() and band_of(standard_category("age", label)) for label in parts):
         return "age"
     return "travel" if any(crosswalk_for("travel").group_of(label) == "car" for label in parts) else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ourworld.domain.spellings import category_name
+from ourworld.domain.spellings import standard_category
 from ourworld.references.figures import FROM_THE_FILE, Figures, Source
 from ourworld.references.ids import reference_id
 from ourworld.references.readers.cells import YEAR, count_in, padded
@@ -76,7 +76,7 @@ def _total_column(row: list[str]) -> int:
 
 def _read_sheet(sheet: Sheet, top: int) -> _SheetCounts:
     column = _total_column(sheet.rows[top])
-    names = [category_name("gender", text) for text in (*sheet.rows[top][:column], sheet.name)]
+    names = [standard_category("gender", text) for text in (*sheet.rows[top][:column], sheet.name)]
     counts = {}
     for index in range(top + 1, len(sheet.rows)):
         row = padded(sheet.rows[index], column + 1)

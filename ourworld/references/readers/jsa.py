@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ourworld.domain.features import band_of
-from ourworld.domain.spellings import category_name
+from ourworld.domain.spellings import standard_category
 from ourworld.references.figures import FROM_THE_FILE, Figures, Source, with_other_sex
 from ourworld.references.readers.cells import count_in, is_suppressed, rows_under, year_in
 from ourworld.support.errors import OurworldError, faults_at
@@ -24,7 +24,9 @@ def read(_: Path, sheets: Sequence[Sheet]) -> Iterator[Figures]:
 
 def _columns(header: list[str]) -> dict[str, int]:
     """The column of women, or those of the age bands."""
-    names = ["woman" if name_key(cell) == _WOMEN else category_name("age", cell.replace("(%)", "")) for cell in header]
+    names = [
+        "woman" if name_key(cell) == _WOMEN else standard_category("age", cell.replace("(%)", "")) for cell in header
+    ]
     return {name: at for at, name in enumerate(names) if name == "woman" or len(band_of(name) or ()) > 1}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ourworld.domain.features import CATEGORIES, OTHER, band_of
-from ourworld.domain.spellings import category_name
+from ourworld.domain.spellings import standard_category
 from ourworld.references.crosswalks import check_complete, crosswalk_for, in_our_categories
 from ourworld.references.figures import Figures, Source, with_other_sex
 from ourworld.references.ids import country_name
@@ -66,16 +66,16 @@ def _roles(header: list[str]) -> dict[str, int]:
 def _category(heading: str) -> tuple[str, str] | None:
     """The feature and category that a heading such as 'bls_pct_female' names."""
     words = tidy(_FILLER.sub(" ", _words(heading))).removeprefix("total ")
-    if (name := category_name("gender", words)) in CATEGORIES["gender"]:
+    if (name := standard_category("gender", words)) in CATEGORIES["gender"]:
         return "gender", name
-    name = category_name("ethnicity", words)
+    name = standard_category("ethnicity", words)
     crosswalk = crosswalk_for("ethnicity")
     if match_name(name, crosswalk.parts):  # which only the crosswalk may take for its whole group
         return "ethnicity", name
     name = crosswalk.group_of(name) or name
     if name in (*CATEGORIES["ethnicity"], "asian", "mixed", OTHER):
         return "ethnicity", "non-white" if name == OTHER and not words.startswith(OTHER) else name
-    name = category_name("age", re.sub(r"(?<=\d) (?=\d)", "-", words))
+    name = standard_category("age", re.sub(r"(?<=\d) (?=\d)", "-", words))
     return ("age", name) if band_of(name) and not name.isdecimal() else None
 
 

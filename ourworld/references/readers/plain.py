@@ -6,7 +6,7 @@ from pathlib import Path
 
 from more_itertools import map_reduce
 
-from ourworld.domain.spellings import category_name, feature_name
+from ourworld.domain.spellings import standard_category, standard_feature
 from ourworld.references.crosswalks import check_complete, in_our_categories
 from ourworld.references.figures import TESTED, Figures, Source, shares_of
 from ourworld.references.ids import id_part, reference_id
@@ -48,7 +48,7 @@ def _key(row: Row) -> tuple[str, str, str]:
     if blank := next((column for column in REQUIRED if not id_part(row[column])), None):
         raise OurworldError(f"{row.place}: has no {blank}. Fill it in on every row.")
     year = "" if is_suppressed(row["year"]) else re.sub(r"[.,]0+$", "", row["year"])
-    return reference_id(row["region"], _title(row)), year, feature_name(row["feature"])
+    return reference_id(row["region"], _title(row)), year, standard_feature(row["feature"])
 
 
 def _title(row: Row) -> str:
@@ -89,7 +89,7 @@ def _shares(feature: str, rows: list[Row]) -> tuple[dict[str, float], int | None
         raise ValueError("has no figures. Give them in a column named 'share' or 'count'.")
     texts, total = {}, None
     for row in rows:
-        name = category_name(feature, row["category"])
+        name = standard_category(feature, row["category"])
         if name in texts:
             raise OurworldError(
                 f"{row.place}: gives '{row['category']}' a second time for {_title(row)}. "

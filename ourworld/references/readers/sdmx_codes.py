@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ourworld.domain.features import OTHER, band_of
-from ourworld.domain.spellings import category_name
+from ourworld.domain.spellings import standard_category
 from ourworld.support.files import packaged_toml
 from ourworld.support.values import single_spaced, tidy
 
@@ -49,7 +49,7 @@ def category_of(variable: str, cell: Cell) -> str | None:
     if _UNPLACED.fullmatch(code) or _UNPLACED.fullmatch(tidy(label)):
         return None
     if variable == "sex":
-        name = category_name("gender", code.removeprefix("sex_").rpartition(": ")[2])
+        name = standard_category("gender", code.removeprefix("sex_").rpartition(": ")[2])
         return {"woman": "women", "man": "men", "o": OTHER}.get(name, name)
     if variable == "age":
         return _age(code, label)
@@ -62,7 +62,7 @@ def _age(code: str, label: str) -> str:
     words = tidy(label).removeprefix("from ")
     if found := re.fullmatch(r"(?:.*_)?y_?(ge|lt)?(\d+(?:-\d+)?)", code):
         words = {"ge": f"{found[2]}+", "lt": f"under {found[2]}"}.get(found[1], found[2])
-    if not band_of(band := category_name("age", words)):
+    if not band_of(band := standard_category("age", words)):
         raise ValueError(f"'{label}' is not a band of age. If a spreadsheet made it a date, download the file again.")
     return TOTAL if band in ("15+", "16+") else f"aged {band}"
 
