@@ -17,6 +17,8 @@ from pathlib import Path
 from PIL import Image
 
 from ourworld.coding import Coder
+from ourworld.coding.heads import heads_file, load_heads
+from ourworld.coding.subjects import wanted_by
 from ourworld.domain.codes import CoderSettings, Question
 
 PEER_PICTURES = 20  # its time is the same for every picture
@@ -31,8 +33,11 @@ def time_coder(paths: list[Path]) -> tuple[float, float]:
         Image.new("RGB", (512, 512)).save(blank)
         start = time.perf_counter()
         coder = Coder(CoderSettings())
+        list(coder.read([blank], Question()))
+        heads = load_heads(heads_file(coder.settings), coder.settings.backbone)
+        # A subject's name is embedded once and kept on disk, so that is part of loading.
         for name in by_subject:
-            list(coder.read([blank], Question(subject=name)))
+            wanted_by(name, coder.embed_texts, heads)
         ready = time.perf_counter()
         read = sum(1 for name, own in by_subject.items() for _ in coder.read(own, Question(subject=name)))
         each = (time.perf_counter() - ready) / read
