@@ -147,7 +147,7 @@ def test_the_guides_commands_work_in_order_and_print_what_it_shows(clone, ourwor
                 printed = type_in(line)
                 assert re.fullmatch("(.*\n)*".join(map(re.escape, shown.split("...\n"))), printed), printed
             elif kind == "yaml":
-                topic, commented = Path("prompts/pilots.yml"), textwrap.indent(block, "# ")
+                topic, commented = Path("prompts/pilots.yml"), textwrap.indent(block, "#")
                 assert topic.read_text("utf-8").endswith(commented)
                 topic.write_text(topic.read_text("utf-8").replace(commented, block), "utf-8")
             else:

@@ -15,7 +15,7 @@ from ourworld.domain.weeks import quarter_of, week_before
 from ourworld.generate import describe_needs, estimate
 from ourworld.jobs.freezing import SampleFactory
 from ourworld.jobs.screening import due_for_studies
-from ourworld.support.report import plural
+from ourworld.support.report import duration, plural
 
 TRY_SEEDS = range(1, 101)  # kept for `try`, so that tuning a prompt never shows a week's images in advance
 SECONDS_TO_CODE = 1  # an image, very roughly, on a laptop
@@ -84,7 +84,7 @@ def _due(column: ColumnFolder, week: str, keys: Sequence[SampleKey]) -> Iterator
 def describe_costs(archive: Archive, records: Sequence[Record]) -> list[str]:
     """The time and space that each model needs to finish these samples, and then the totals."""
     keys, column, lines = archive.sample_keys(), archive.column, []
-    all_images, paid_images, all_hours, all_gigabytes = 0, 0, 0.0, 0.0
+    all_images, paid_images, all_seconds, all_gigabytes = 0, 0, 0.0, 0.0
     for model, own in map_reduce(records, lambda record: record.model).items():
         recent = archive.records([key for key in keys if key.model == model][-20:])
         alike = [image for record in recent if record.drawn_with == own[-1].drawn_with for image in record.images]
@@ -92,13 +92,14 @@ def describe_costs(archive: Archive, records: Sequence[Record]) -> list[str]:
         guess = estimate(column.settings.models[model])
         seconds, size = map(fmean, zip(*past, strict=True)) if past else guess[:2]
         images = sum(len(record.missing) for record in own)
-        hours, gigabytes = images * seconds / 3600, images * size / 1e9
+        gigabytes = images * size / 1e9
         work = f"{plural(images, 'paid image' if guess.paid else 'image')} in {plural(len(own), 'sample')}"
         basis = "from its last images" if past else "a rough guess"
-        lines.append(f"{model}: {work}, {hours:.2f} hours, {gigabytes:.2f} GB of images ({basis})")
+        lines.append(f"{model}: {work}, {duration(images * seconds)}, {gigabytes:.2f} GB of images ({basis})")
         if needs := describe_needs(column.settings.models[model], column.root):
             lines.append(f"{model}: {needs}")
         all_images, paid_images = all_images + images, paid_images + (images if guess.paid else 0)
-        all_hours, all_gigabytes = all_hours + hours, all_gigabytes + gigabytes
+        all_seconds, all_gigabytes = all_seconds + images * seconds, all_gigabytes + gigabytes
     work = f"{plural(all_images, 'image')} ({paid_images:,} paid)"
-    return [*lines, f"To generate: {work}, {all_hours:.2f} hours, {all_gigabytes:.2f} GB of images."]
+    costs = f", {duration(all_seconds)}, {all_gigabytes:.2f} GB of images" if all_images else ""
+    return [*lines, f"To generate: {work}{costs}."]

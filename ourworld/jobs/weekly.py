@@ -65,7 +65,7 @@ def dry_run(column: ColumnFolder, selection: Selection, report: Report) -> list[
     _warn_of_unusable_devices(column, {record.model for record in records}, report)
     uncoded = sum(sample.summary.uncoded for sample in load_results(column).samples if selection.has(sample.key))
     to_code = uncoded + sum(len(record.missing) for record in records)
-    coding = f"To code: {plural(to_code, 'image')}, at very roughly one a second on a laptop. {_FIRST_DOWNLOAD}"
+    coding = f"To code: {plural(to_code, 'image')}, at a second or a few each on a laptop. {_FIRST_DOWNLOAD}"
     return lines + ([coding] if to_code else [])
 
 

@@ -46,7 +46,8 @@ def new_topic(
     text = as_yaml(content)
     if suggested:
         text += "\n# To test the pictures against real figures, remove the # from the start of the lines below.\n"
-        text += "".join(f"# {line}\n" for line in as_yaml(_test_against(suggested[0].id, folder)).splitlines())
+        # No space follows the #, since one left behind would indent the line.
+        text += "".join(f"#{line}\n" for line in as_yaml(_test_against(suggested[0].id, folder)).splitlines())
     write_file(file, text)
     return file, suggested
 

@@ -196,7 +196,7 @@ def test_new_suggests_references_that_work_once_switched_on(column):
     assert "us/veterinarians" in column.run("new", "vets", "--prompt", "a vet at work in the US").stdout
     assert open_column().topic("vets").test is None
     file = Path("prompts/vets.yml")
-    lines = [line.removeprefix("# ") for line in file.read_text().splitlines() if not line.startswith("# To test")]
+    lines = [line.removeprefix("#") for line in file.read_text().splitlines() if not line.startswith("# To test")]
     file.write_text("\n".join(lines))
     topic = open_column().topic("vets")
     assert (topic.test, topic.references["age"].id) == ("gender", "us/veterinarians")
