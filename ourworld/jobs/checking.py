@@ -5,7 +5,7 @@ from datetime import date
 
 from ourworld.archive import Archive, verified_bytes
 from ourworld.coding import Coder
-from ourworld.column.folder import ColumnFolder
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
 from ourworld.domain.names import MAIN
 from ourworld.jobs.freezing import SampleFactory
 from ourworld.jobs.planning import images_by_period
@@ -37,7 +37,8 @@ def check_column(column: ColumnFolder, hashes: bool, report: Report) -> list[str
         _workload(column),
         *column.notes,
         *(f"{file}: is not read as a topic. End its name in .yml." for file in column.root.glob("prompts/*.y*ml.txt")),
-        *(line for name in column.topics for line in _weak_tests(factory, name)),
+        # Topics that share a study's file, or the column's settings, would each say the same.
+        *dict.fromkeys(line for name in column.topics for line in _weak_tests(factory, name)),
         *(line for name in running for line in old_references(column, name, date.today())),
     ]
     return [*lines, _verify_images(results.archive, report)] if hashes else lines
@@ -65,7 +66,11 @@ def _weak_tests(factory: SampleFactory, name: str) -> Iterator[str]:
     file, size = factory.column.topic_files[name], factory.column.images_for(name)
     rules = factory.rules(name, MAIN)
     if size < rules.min_images:
-        yield f"{file}: has {size} images but min_images is {rules.min_images}, so every verdict will be 'too few'."
+        topic = factory.column.topics[name]
+        yield (
+            f"{file if topic.images or topic.min_images else SETTINGS_FILE}: 'images' is {size} but 'min_images' is "
+            f"{rules.min_images}, so every verdict will be 'too few'. Raise the first, or lower the second."
+        )
         return
     for feature, reference in rules.references.items():
         test = group_for_testing(feature, reference).test

@@ -77,10 +77,14 @@ def parse_yaml(text: str, schema: type[Parsed], path: Path) -> Parsed:
     try:
         data = YAML(typ="base", pure=True).load(text)
     except MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        # A bracket or quote that is never closed is noticed far below the line that opened it.
+        is_unclosed = re.search("flow sequence|flow mapping|quoted scalar", error.context or "")
+        mark = error.context_mark if is_unclosed else error.problem_mark
+        line = f", line {mark.line + 1}" if mark else ""
         raise OurworldError(
             f"{path}{line}: is not valid YAML ({error.problem}). "
-            "Indent with spaces, give each key once, and put quotes round text that has a colon in it."
+            "Line up the keys of each level, using spaces, and give each key once. "
+            "Close every bracket and quote, and put quotes round text that has a colon or a # in it."
         ) from None
     except (YAMLError, TypeError) as error:
         raise OurworldError(f"{path}: is not valid YAML ({str(error).splitlines()[0]}).") from None

@@ -26,6 +26,8 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}
         ("", "prompt: is required"),
         ("promt: a nurse", "unknown key 'promt'. Did you mean 'prompt'?"),
         ("prompt: a sign saying: hello", "line 1: is not valid YAML"),
+        ("prompt: a\nfixed: [age, #gender]\ntitle: T\nsubject: vet", "line 2: is not valid YAML"),
+        ('title: T\nprompt: "a vet\nsubject: vet\n', "line 2: is not valid YAML"),
         ("prompt: a\nprompt: b", "give each key once"),
         ("prompt: a\nvariants:\n\tv: b", "line 3"),
         ("- a nurse", "should be a set of 'key: value' lines"),
@@ -209,3 +211,15 @@ def test_init_refuses_a_folder_whose_files_a_build_would_replace(ourworld, own):
     Path(own).parent.mkdir(parents=True)
     Path(own).write_text("mine")
     assert "already has" in ourworld("init", ".", status=1).stderr
+
+
+def test_too_few_images_is_said_once_for_each_file_that_sets_it(column):
+    column.settings(images=6, min_images=12)
+    Path("prompts/vets.yml").write_text("prompt: a vet")
+    Path("prompts/cooks.yml").write_text("prompt: a cook")
+    Path("prompts/moods.yml").write_text("prompt: a {word} {subject}\nwords: [sad]\nsubjects: [vet, cook]\nimages: 7")
+    said = [line.partition(",")[0] for line in column.run("check").stdout.splitlines() if "too few" in line]
+    assert sorted(said) == [
+        "ourworld.yml: 'images' is 6 but 'min_images' is 12",
+        f"{Path('prompts/moods.yml')}: 'images' is 7 but 'min_images' is 12",
+    ]
