@@ -106,7 +106,7 @@ def save(page: Page, name: str, part: str | None = None) -> None:
 
 def main(scratch: Path, page: Page) -> None:
     ourworld(REPOSITORY, "build")
-    show(page, REPOSITORY / "site", 745)
+    show(page, REPOSITORY / "site", 724)
     save(page, "front-page")
     show(page, REPOSITORY / "site/results/quarters/2022-Q4", 1200)
     save(page, "gaps", "figure:has(.ow-chart)")
@@ -118,7 +118,7 @@ def main(scratch: Path, page: Page) -> None:
 
     samples = {"doctors": (15, 4), "corporate-leaders": (3, 1), "professors": (11, 2), "school-teachers": (37, 1)}
     column = simulated_column(scratch / "my-column", samples, "--week 2026-W50")
-    show(page, column / "site/results/weeks/2026-W50/doctors", 1175)
+    show(page, column / "site/results/weeks/2026-W50/doctors", 1158)
     page.get_by_role("radiogroup").get_by_text("Gender").click()
     save(page, "week")
     with reviewing(column) as address:
