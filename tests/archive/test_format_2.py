@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+import time_machine
 
 from ourworld.archive import Archive
 from ourworld.archive.events import Event
+from ourworld.archive.paid import paid_this_week
 from ourworld.archive.records import Codes, Decision, Record, Rescoring, Verdicts
 from ourworld.column.folder import open_column
 from tests.harness.columns import ColumnUnderTest, assert_same_export, results_of
@@ -67,7 +69,8 @@ def test_its_events_and_its_ledger_stand(stored):
     assert results.archive.history.held_weeks == {"2026-W41"}
     assert [(each.reason, each.was_published) for each in results.retractions] == [("The wrong folder.", True)]
     assert stored.row("samples", model="refiled")["drawn"] == "4"
-    assert Archive(open_column()).paid_requests("2026-W40") == 20
+    with time_machine.travel("2026-09-30"):
+        assert paid_this_week(Archive(open_column())) == 20
 
 
 def test_running_and_publishing_it_again_changes_no_result(stored, monkeypatch):

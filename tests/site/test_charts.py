@@ -26,7 +26,7 @@ def test_a_notebook_gets_real_colours_and_a_page_the_themes():
     page = etree.fromstring(plot.svg("A chart"))
     assert page.xpath("//title/text()") == ["<script>"] * 2
     assert len(set(page.xpath("//text[. = '<b>a</b>']/@transform"))) == 2
-    theme = (Path(svg.__file__).parent / "assets/1-theme.css").read_text("utf-8")
+    theme = (Path(svg.__file__).parents[1] / "assets/1-theme.css").read_text("utf-8")
     for colour in set(page.xpath("//@fill | //@stroke")) - {"none", "transparent"}:
         assert f"{colour.removeprefix('var(').removesuffix(')')}: " in theme
 
