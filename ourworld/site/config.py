@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML, YAMLError
+
 from ourworld.column.folder import ColumnFolder
 from ourworld.site import paths
 from ourworld.site.outputs import is_generated
@@ -33,6 +35,22 @@ class _FolderMenu(Schema):
 
 def starter_files() -> dict[str, str]:
     return {CONFIG_FILE: _STARTER}
+
+
+def files_named_in(file: Path) -> list[Path]:
+    """The files and folders that these MkDocs settings build with, or ask to have watched."""
+    reader = YAML(typ="base")
+    reader.allow_duplicate_keys = True  # as MkDocs does
+    try:
+        config = reader.load(file)
+        named = [config.get("INHERIT"), *config.get("hooks", ()), *config.get("watch", ())]
+        if isinstance(theme := config.get("theme"), dict):
+            named.append(theme.get("custom_dir"))
+        found = [file.parent / name for name in named if name]
+    except (YAMLError, AttributeError, TypeError):
+        return []  # MkDocs will say what is wrong
+    # One that holds what a build writes would never be found unchanged.
+    return [path for path in found if not (file.parent / "docs").resolve().is_relative_to(path.resolve())]
 
 
 def inherited_config(column: ColumnFolder, menu: Mapping[str, str]) -> str:

@@ -31,10 +31,10 @@ def stamp(file: Path | str) -> Stamp | None:
     return [status.st_size, status.st_mtime_ns]
 
 
-def files_under(folder: Path) -> Iterator[str]:
+def files_under(folder: Path, *, follow_links: bool = False) -> Iterator[str]:
     """As paths from the folder, with forward slashes."""
     start = len(str(folder)) + 1
-    for parent, _, names in os.walk(folder):
+    for parent, _, names in os.walk(folder, followlinks=follow_links):
         prefix = parent[start:].replace(os.sep, "/")
         yield from (f"{prefix}/{name}" if prefix else name for name in names)
 

@@ -15,7 +15,8 @@ import jinja2
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.plugins import BasePlugin, event_priority
-from mkdocs.structure.files import File, Files, InclusionLevel, file_sort_key
+from mkdocs.structure.files import File, Files, InclusionLevel, file_sort_key, set_exclusions
+from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from ourworld.site import paths
@@ -35,10 +36,10 @@ def render_site(root: Path, folder: Path, generated: Collection[str], due: Colle
     return _run_mkdocs(root, folder, generated, due, keep=lambda file: not file.endswith((".js.map", ".css.map")))
 
 
-def render_pages(root: Path, folder: Path, searched: Collection[str], due: Collection[str]) -> list[str]:
-    """Writes just the `due` pages, which are weekly ones. The menu needs the `searched` ones."""
+def render_pages(root: Path, folder: Path, generated: Collection[str], due: Collection[str]) -> list[str]:
+    """Writes just the `due` pages, which are weekly ones."""
     wanted = {paths.html_of(file) for file in due}
-    return _run_mkdocs(root, folder, {*searched, *due}, due, keep=wanted.__contains__)
+    return _run_mkdocs(root, folder, generated, set(due), keep=wanted.__contains__)
 
 
 def _run_mkdocs(
@@ -87,6 +88,15 @@ def _without_results(docs: str, copy: Path) -> str:
     return str(copy)
 
 
+def _entries(menu: object) -> Iterator[str]:
+    """The files and addresses in a menu, however deep."""
+    if isinstance(menu, dict | list):
+        for each in menu.values() if isinstance(menu, dict) else menu:
+            yield from _entries(each)
+    elif isinstance(menu, str):
+        yield menu
+
+
 class _RenderOnly(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     """Leaves out the generated files that are not due, but lets the menu, the sitemap and links find them."""
 
@@ -95,16 +105,27 @@ class _RenderOnly(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self.mapped: list[File] = []
 
     def on_files(self, files: Files, /, *, config: Any) -> Files:
-        may_link_anywhere = any(file.src_uri not in self.generated for file in files.documentation_pages())
-        for name in self.generated:
-            if name not in files.src_uris and (may_link_anywhere or name in self.due or paths.is_searched(name)):
-                files.append(File(name, self.docs, config.site_dir, use_directory_urls=True))
-            if name not in self.due and (file := files.src_uris.get(name)):
-                file.inclusion = InclusionLevel.EXCLUDED
         own = [file for file in files.documentation_pages() if file.src_uri not in self.generated]
-        searched = [files.src_uris[name] for name in self.generated if paths.is_searched(name)]
-        self.mapped = sorted([*own, *searched], key=file_sort_key)
+        menu = {entry.lstrip("/") for entry in _entries(config.nav)}
+        needed = [name for name in self.generated if name in self.due or name in menu or paths.is_searched(name)]
+        # People's own pages may link anywhere.
+        for name in sorted(self.generated if own else needed):
+            if name not in files.src_uris:
+                files.append(File(name, self.docs, config.site_dir, use_directory_urls=True))
+        searched = [files.src_uris[name] for name in needed if paths.is_searched(name)]
+        set_exclusions(searched, config)
+        self.mapped = sorted([*own, *(file for file in searched if file.inclusion.is_included())], key=file_sort_key)
+        for file in files:
+            if file.src_uri in self.generated and file.src_uri not in self.due:
+                file.inclusion = InclusionLevel.EXCLUDED
         return files
+
+    def on_nav(self, nav: Navigation, /, *, config: Any, **_: Any) -> Navigation:
+        """Where the menu gives a page no title, it takes the page's own, whether or not that is due."""
+        for page in nav.pages:
+            if page.title is None and page.file.src_uri in self.generated:
+                page.read_source(config)
+        return nav
 
     def on_env(self, env: jinja2.Environment, /, **_: Any) -> jinja2.Environment:
         env.bytecode_cache = jinja2.FileSystemBytecodeCache(pattern="mkdocs-%s.cache")

@@ -13,8 +13,19 @@ from more_itertools import chunked
 
 from ourworld.column.folder import ColumnFolder
 from ourworld.site import paths, workers
-from ourworld.site.config import CONFIG_FILE
-from ourworld.site.outputs import MARK, Outputs, Stamp, files_under, key_of, recall, remove, stamp
+from ourworld.site.config import CONFIG_FILE, files_named_in
+from ourworld.site.outputs import (
+    MARK,
+    Outputs,
+    Stamp,
+    files_under,
+    key_of,
+    program_version,
+    recall,
+    remove,
+    stamp,
+    stamp_all,
+)
 from ourworld.site.own_files import keep_what_is_used
 from ourworld.support.files import link_or_copy, write_file
 
@@ -29,7 +40,7 @@ def update_site(column: ColumnFolder, outputs: Outputs) -> tuple[int, list[str]]
     staging = column.work_folder / "site-next"  # on the same disk as the site, so that moving a file is a rename
     if site.is_symlink():
         site.unlink()  # whatever it leads to is not ours to clear
-    own = [file for file in files_under(outputs.docs) if file not in outputs.files]
+    own = [file for file in files_under(outputs.docs, follow_links=True) if file not in outputs.files]
     last, found, frame = recall(memory), _stamps(site), _frame(column, outputs, own)
     whole = key_of((frame, sorted(outputs.files.items())))
     if last.get("whole") == whole and last["site"] == key_of(sorted(found.items())):
@@ -43,7 +54,8 @@ def update_site(column: ColumnFolder, outputs: Outputs) -> tuple[int, list[str]]
     shutil.rmtree(staging, ignore_errors=True)
     try:
         warnings = _render(column, staging, outputs.files, [file for file in pages if file not in unchanged])
-        staying = {paths.html_of(file) for file in unchanged} | {f for f in served if found.get(f) == outputs.files[f]}
+        # A page that mkdocs.yml excludes has no HTML.
+        staying = found.keys() & map(paths.html_of, unchanged) | {f for f in served if found.get(f) == outputs.files[f]}
         _complete_search(staging, site, staying)
         for file in set(served) - staying:
             link_or_copy(outputs.docs / file, staging / file)
@@ -67,7 +79,9 @@ def _frame(column: ColumnFolder, outputs: Outputs, own: Collection[str]) -> str:
     """Stands for everything but a page's own text that shapes its HTML."""
     return key_of(
         (
+            program_version(),
             (column.root / CONFIG_FILE).read_bytes(),
+            [stamp_all(path) for path in files_named_in(column.root / CONFIG_FILE)],
             sorted((file, stamp(outputs.docs / file)) for file in own),
             sorted(item for item in outputs.files.items() if item[0].startswith(paths.THEME)),
             [version(package) for package in ("mkdocs", "mkdocs-material", "markdown")],
@@ -96,11 +110,10 @@ def _render(column: ColumnFolder, staging: Path, generated: Collection[str], due
     from ourworld.site.rendering import render_pages, render_site
 
     *batches, last = list(chunked(filter(paths.is_archived, due), _BATCH)) or [[]]
-    searched = set(filter(paths.is_searched, generated))
-    render_batch = partial(render_pages, column.root, staging, searched)
+    render_batch = partial(render_pages, column.root, staging, set(generated))
     with workers.workers() if len(batches) > 1 else nullcontext() as pool:
         rendered = pool.map(render_batch, batches) if pool else map(render_batch, batches)
-        warnings = render_site(column.root, staging, generated, {*last, *searched.intersection(due)})
+        warnings = render_site(column.root, staging, generated, {*last, *filter(paths.is_searched, due)})
         return list(dict.fromkeys([*warnings, *(warning for each in rendered for warning in each)]))
 
 

@@ -128,6 +128,46 @@ def test_a_columns_own_plugin_sees_every_searched_page_in_every_build(simulator,
     assert "saw results/topics/leaders/" in capsys.readouterr().out
 
 
+def test_a_columns_own_menu_theme_and_exclusions_hold_in_every_build(simulator):
+    root, settings = simulator.root, "site_url: https://example.org\nstrict: true\nexclude_docs: results/words/\n"
+    menu = "nav: [index.md, results/topics/leaders/index.md, {First: results/weeks/2027-W01/index.md}]\n"
+    simulator.add(FIRST, women(0, of=4))
+    (root / "theme").mkdir()
+    (root / "theme/main.html").write_text("{{ page.title }}: {% for item in nav %}{{ item.title }}, {% endfor %}")
+    (root / "mkdocs.yml").write_text(f"{starter_files()['mkdocs.yml']}  custom_dir: theme\n{settings}{menu}")
+    build(root)
+    (root / "notes").mkdir()
+    (root / "notes/2027-Q1.md").write_text("Lanyards")
+    build(root)
+    review = root / "site/results/quarters/2027-Q1/index.html"
+    assert review.read_text().endswith(": Latest, Corporate leaders, First, ")
+    assert not (root / "site/results/words/index.html").exists()
+    assert "results/words/" not in (root / "site/sitemap.xml").read_text()
+    (root / "theme/main.html").write_text("Restyled")
+    build(root)
+    assert review.read_text() == "Restyled"
+
+
+def test_an_own_page_may_link_to_any_week_however_the_weeks_are_batched(simulator, monkeypatch):
+    root = simulator.root
+    simulator.add(FIRST, women(0, of=4))
+    (root / "docs/about.md").write_text("[A week](results/weeks/2027-W01/index.md) [CSV](results/data/tests.csv)")
+    monkeypatch.setattr(staging, "_BATCH", 1)
+    assert build(root).warnings == []
+
+
+def test_a_linked_folder_in_docs_is_followed_and_sifted_like_any_other(tmp_path):
+    root, elsewhere = new_column(tmp_path / "column", []), tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    (elsewhere / "interview.docx").write_text("x")
+    (root / "docs/team").symlink_to(elsewhere)
+    for words in ("We were two.", "We are three."):
+        (elsewhere / "index.md").write_text(words)
+        build(root)
+        assert words in words_on(root, "team")
+    assert [file.name for file in (root / "site/team").iterdir()] == ["index.html"]
+
+
 def test_the_front_pages_news_follows_a_new_week(simulator):
     root = simulator.root
     *earlier, last = weeks_from("2027-W01", 4)
