@@ -39,10 +39,10 @@ def serve(
     from ourworld.site.live import LiveSite
     from ourworld.site.serve import open_server
 
-    results, built = _build_and_say()
+    column = column_here()
     with TemporaryDirectory() as folder:
-        live = LiveSite(Path(folder), results, built, _build_and_say, say)
-        with open_server(built.folder, port, live) as server, suppress(KeyboardInterrupt):
+        live = LiveSite(Path(folder), column, _build_and_say, say)
+        with open_server(column.root / "site", port, live) as server, suppress(KeyboardInterrupt):
             live.warm_up()
             address = f"http://127.0.0.1:{server.server_port}/"
             typer.echo(address)
@@ -63,8 +63,11 @@ def _build_and_say() -> tuple["Results", "Built"]:
     from ourworld.results import load_results
     from ourworld.studies import build_with_studies
 
-    results = load_results(column_here())
-    built = build_with_studies(results)
+    column = column_here()
+    # Were the archive read before a wait for another build, this one could bring back what that one had withheld.
+    with column.site_lock:
+        results = load_results(column)
+        built = build_with_studies(results)
     say(*results.faults, *built.warnings, *built.problems)
     say(f"{built.folder}/ is up to date: {built.size / 1e6:,.1f} MB; pages rewritten: {built.pages_written:,}.")
     return results, built

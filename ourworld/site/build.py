@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ourworld.domain.names import SampleKey
 from ourworld.results import Results
-from ourworld.site import budget
+from ourworld.site import budget, paths
 from ourworld.site.articles.calls import PlacedArticle
 from ourworld.site.articles.pages import articles_to_go_out
 from ourworld.site.config import starter_files
@@ -32,6 +32,7 @@ class Built:
     pictures: dict[str, int]  # how many each sample shows, by its key
     size: int  # bytes
     warnings: list[str]
+    picture_bytes: int = 0  # the part of `size` that the weeks' details decide
     problems: Sequence[str] = ()  # each cost a page, so the command that built the site exits with 1
     articles: Sequence[str] = ()  # the names under which a publication records those that it shows
     sheets: dict[SampleKey, ContactSheet] = field(default_factory=dict)
@@ -47,20 +48,27 @@ def build_site(results: Results, studies: Sequence[StudyPages] = ()) -> Built:
             files = {sample.key: results.archive.image_names(sample.key) for sample in results.samples}
             counts = {key: len(names) for key, names in files.items()}
             # Starting again from the whole budget would make the same sheets larger and then smaller in every build.
-            last = recall(memory)
+            last, step = recall(memory), allowed / 50
             room = last["room"] if last.get("allowed") == allowed and last["samples"] <= len(counts) else allowed
             details, written = budget.plan(counts, room), 0
             while True:
                 built = _build(results, files, details, studies, articles)
                 written += built.pages_written
+                rest = built.size - built.picture_bytes
+                if room < allowed and rest < last.pop("rest", 0) - step:
+                    # What the pictures made room for has gone.
+                    memory.unlink()
+                    details = budget.plan(counts, room := allowed)
+                    continue
                 if built.size <= allowed or set(details.values()) <= {budget.TINY}:
                     break
                 # The pages were larger than foreseen, so the pictures must give up more.
                 tried = details
                 while details == tried:
-                    room -= max(built.size - allowed, allowed / 50)
+                    room -= max(built.size - allowed, step)
                     details = budget.plan(counts, room)
-                write_file(memory, json.dumps({"allowed": allowed, "samples": len(counts), "room": room}))
+                last = {}
+                write_file(memory, json.dumps({"allowed": allowed, "samples": len(counts), "room": room, "rest": rest}))
     except OSError as error:
         raise OurworldError(
             f"{error.filename or column.root}: cannot be written ({error.strerror}), so the last site stays. "
@@ -101,12 +109,14 @@ def _build(
         if not os.path.exists(column.root / "site" / target)  # noqa: PTH110 - an over-long name must not raise
     ]
     pictures = {str(key): len(sheet.numbers) for key, sheet in site.sheets.items()}
+    weekly = (file for file in outputs.files if paths.is_archived(file) and file.endswith((".webp", paths.PREVIEW)))
     return Built(
         column.root / "site",
         outputs.pages_written,
         pictures,
         size,
         [*outputs.warnings, *_unplaced(results, site.notes), *dead_links, *warnings],
+        picture_bytes=sum(stamp[0] for file in weekly if (stamp := outputs.files[file])),
         articles=[name for each in articles for name in (each.article.edition, each.article.wording)],
         sheets=site.sheets,
     )

@@ -47,7 +47,7 @@ def files_named_in(file: Path) -> list[Path]:
         if isinstance(theme := config.get("theme"), dict):
             named.append(theme.get("custom_dir"))
         found = [file.parent / name for name in named if name]
-    except (YAMLError, AttributeError, TypeError):
+    except (OSError, YAMLError, AttributeError, TypeError):
         return []  # MkDocs will say what is wrong
     # One that holds what a build writes would never be found unchanged.
     return [path for path in found if not (file.parent / "docs").resolve().is_relative_to(path.resolve())]

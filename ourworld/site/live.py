@@ -6,22 +6,32 @@ import time
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from ourworld.column.folder import SETTINGS_FILE
+from ourworld.column.folder import SETTINGS_FILE, ColumnFolder
 from ourworld.results import Results
 from ourworld.site import paths
 from ourworld.site.articles.files import FOLDER, find_articles, says_draft
 from ourworld.site.articles.preview import Previewer
 from ourworld.site.articles.status import survey
 from ourworld.site.build import Built
-from ourworld.site.outputs import key_of, stamp, stamp_all
+from ourworld.site.config import CONFIG_FILE, files_named_in
+from ourworld.site.outputs import is_generated, key_of, stamp, stamp_all
 from ourworld.site.staging import MEMORY
 from ourworld.support.errors import OurworldError
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp")
-_LOOK_EVERY = 0.5  # seconds
-_QUIET = 2  # seconds without a save before the rest of the site is built, so that the article's own page comes first
+_LOOK_EVERY = 0.2  # seconds
+_QUIET = 2  # seconds after an article is saved before the rest of the site is built, so that its own page comes first
+
+
+class _Sources(NamedTuple):
+    """Each changes whenever those files do."""
+
+    articles: str  # but for drafts
+    written: str  # all else that the columnist writes
+    site: str  # which another command may build
 
 
 class LiveSite:
@@ -30,19 +40,18 @@ class LiveSite:
     def __init__(
         self,
         folder: Path,
-        results: Results,
-        built: Built,
+        column: ColumnFolder,
         build: Callable[[], tuple[Results, Built]],
         say: Callable[[str], None],
     ) -> None:
         """`folder` is an empty one, for the articles' pages. `build` reads the column afresh and builds its site."""
-        self.folder, self._root, self._build, self._say = folder, results.column.root, build, say
-        self._built_memory = results.column.work_folder / MEMORY
+        self.folder, self._root, self._build, self._say = folder, column.root, build, say
+        self._built_memory = column.work_folder / MEMORY
         self._lock = threading.Lock()
         self._fault = ""
         self._shown: dict[str, str] = {}  # the version of each article's page
-        self._adopt(results, built)
         self._sources = self._stamp_sources()
+        self._adopt(*build())
 
     def unseen_by_readers(self) -> list[Path]:
         """The drafts, and the articles that are held back: the last saved first."""
@@ -85,10 +94,10 @@ class LiveSite:
             time.sleep(_LOOK_EVERY)
             if (now := self._stamp_sources()) != seen:
                 seen, since = now, time.monotonic()
-            elif seen != self._sources and time.monotonic() - since >= _QUIET:
+            quiet = _LOOK_EVERY if seen.articles == self._sources.articles else _QUIET
+            if seen != self._sources and time.monotonic() - since >= quiet:
+                self._sources = seen
                 self._rebuild()
-                # What was saved during the build is still news. The build's own output is not.
-                self._sources = seen = (seen[0], self._stamp_sources()[1])
 
     def _rebuild(self) -> None:
         try:
@@ -102,6 +111,8 @@ class LiveSite:
             self._adopt(results, built)
 
     def _adopt(self, results: Results, built: Built) -> None:
+        # What was saved during the build is still news. The build's own output is not.
+        self._sources = self._sources._replace(site=self._stamp_sources().site)
         self._previewer = Previewer(results, built, self.folder)
         self._held = {each.article.file for each in survey(results).placed if each.held}
         self._version = time.time_ns()
@@ -110,8 +121,15 @@ class LiveSite:
         files = sorted((self._root / FOLDER).rglob("*"))
         return key_of([(file, stamp(file)) for file in files if file.suffix.lower() in _PICTURES])
 
-    def _stamp_sources(self) -> tuple[str, str]:
-        """Of what the columnist writes, but for drafts; and of the site, which another command may build."""
+    def _stamp_sources(self) -> _Sources:
         for_readers = [(file, stamp(file)) for file in find_articles(self._root) if not says_draft(file)]
-        written = [stamp_all(self._root / name) for name in ("notes", "prompts", SETTINGS_FILE)]
-        return key_of((for_readers, written)), key_of(stamp(self._built_memory))
+        docs = self._root / "docs"
+        ours = [docs / name for name in ("index.md", paths.RESULTS, paths.ARTICLES)]
+        entries = sorted([*docs.glob("[!.]*"), *docs.glob(f"{paths.ARTICLES}[!.]*")])
+        written = [
+            *(self._root / name for name in ("notes", "prompts", "references", SETTINGS_FILE, CONFIG_FILE)),
+            *(entry for entry in entries if entry not in ours and not is_generated(entry)),
+            *files_named_in(self._root / CONFIG_FILE),
+        ]
+        stamps = [(path, stamp_all(path)) for path in written if not path.is_relative_to(docs / paths.RESULTS)]
+        return _Sources(key_of(for_readers), key_of(stamps), key_of(stamp(self._built_memory)))

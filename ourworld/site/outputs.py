@@ -32,9 +32,11 @@ def stamp(file: Path | str) -> Stamp | None:
 
 
 def files_under(folder: Path, *, follow_links: bool = False) -> Iterator[str]:
-    """As paths from the folder, with forward slashes."""
+    """As paths from the folder, with forward slashes. A link to a folder that is not followed counts as a file."""
     start = len(str(folder)) + 1
-    for parent, _, names in os.walk(folder, followlinks=follow_links):
+    for parent, folders, names in os.walk(folder, followlinks=follow_links):
+        if not follow_links:
+            names += [name for name in folders if os.path.islink(f"{parent}/{name}")]  # noqa: PTH114
         prefix = parent[start:].replace(os.sep, "/")
         yield from (f"{prefix}/{name}" if prefix else name for name in names)
 

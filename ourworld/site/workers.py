@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from ourworld.support.errors import OurworldError
+
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
@@ -17,15 +19,35 @@ COUNT = min(os.cpu_count() or 1, 4)  # each takes about 250 MB
 @contextmanager
 def workers() -> Iterator["Executor"]:
     """A pool of processes that outlive neither the block nor this process."""
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # A forked process hangs on its first chart if this one has drawn any.
     pool = ProcessPoolExecutor(COUNT, get_context("spawn"), _follow_parent, gc.get_threshold())
     try:
+        with _deaf_to_ctrl_c():
+            for _ in range(COUNT):
+                pool.submit(int)  # starts a process
         yield pool
+    except BrokenExecutor:
+        raise OurworldError(
+            "A process that shared the build was ended, perhaps for lack of memory. The last site stays. Build again."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process started in the block stays so, even while it is still loading. Ctrl-C is for its parent to answer."""
+    if threading.current_thread() is not threading.main_thread():
+        yield  # no other thread may set a handler
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _follow_parent(*thresholds: int) -> None:

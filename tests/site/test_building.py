@@ -1,9 +1,12 @@
 import io
+import multiprocessing
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import time
 import urllib.request
 from itertools import pairwise
 
@@ -87,6 +90,26 @@ def test_building_week_by_week_and_in_several_processes_gives_the_same_site_as_b
         shutil.rmtree(root / derived)
     build(root)
     assert stepwise == contents()
+
+
+def test_workers_pass_over_ctrl_c_from_their_start_and_the_loss_of_one_is_said_plainly():
+    others = set(multiprocessing.active_children())
+    with pytest.raises(OurworldError, match="lack of memory"), workers.workers() as pool:
+        started = set(multiprocessing.active_children()) - others
+        for each in started:
+            os.kill(each.pid, signal.SIGINT)
+        assert len(started) == workers.COUNT and pool.submit(abs, -1).result() == 1
+        answered = True
+        pool.submit(os._exit, 1).result()
+    assert answered
+
+
+def test_a_build_that_waits_for_another_reads_the_archive_afterwards(simulator, ourworld, monkeypatch):
+    def load_results(column):
+        raise OurworldError(f"locked: {column.site_lock.is_locked}")
+
+    monkeypatch.setattr("ourworld.results.load_results", load_results)
+    assert "locked: True" in ourworld("build", status=1).stderr
 
 
 def test_a_build_under_the_edit_lock_does_not_wait_for_workers_that_need_it(simulator, monkeypatch):
@@ -190,7 +213,9 @@ def test_deleted_or_edited_output_is_made_again(simulator):
     (root / "docs/results/topics/leaders/index.md").write_text("scribble")
     (root / "docs/results/stray.md").write_text("scribble")
     (root / ".ourworld/site-built.json").write_text("{")
+    (root / "site/prompts").symlink_to(root / "prompts")
     build(root)
+    assert ((root / "site/prompts").exists(), (root / "prompts/leaders.yml").exists()) == (False, True)
     assert "alpha drew no women" in words_on(root, "results/weeks/2027-W01/leaders")
     assert mentions(root, "scribble") == []
 
@@ -364,6 +389,10 @@ def test_older_weeks_shrink_to_fit_the_budget_and_keep_their_links(tmp_path):
     simulator = Simulator(root, list(map(noise, range(20))))
     for week in weeks_from("2027-W01", 6):
         simulator.add(FIRST._replace(week=week), women(5, of=20))
+    (root / "docs/robots.txt").write_bytes(bytes(1_500_000))
+    build(root)
+    assert not list((root / "site").rglob("20.webp"))
+    (root / "docs/robots.txt").unlink()
     built = build(root)
     assert built.size == sum(file.stat().st_size for file in (root / "site").rglob("*") if file.is_file())
     assert (built.size <= 4_500_000, built.warnings, set(built.pictures.values())) == (True, [], {20})
@@ -500,13 +529,22 @@ def test_a_bad_site_setting_is_refused(setting, tmp_path, ourworld):
     assert f"ourworld.yml: site > {setting.split(':')[0]}: should" in ourworld("build", status=1).stderr
 
 
-def test_serve_prints_an_address_that_shows_the_site(empty):
+def test_serve_prints_an_address_that_shows_the_site_and_follows_an_own_page(empty, tmp_path):
+    def front_page():
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as response:
+            return response.read()
+
+    root = shutil.copytree(empty, tmp_path / "column")
     command = [sys.executable, "-m", "ourworld", "serve", "--port", "0"]
-    with subprocess.Popen(command, cwd=empty, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().strip()
             assert re.fullmatch(r"http://127\.0\.0\.1:\d+/", address)
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as response:
-                assert b"There are no results yet" in response.read()
+            assert b"There are no results yet" in front_page()
+            (root / "docs/about.md").write_text("# Who we are")
+            deadline = time.monotonic() + 60
+            while b"Who we are" not in front_page():
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
         finally:
             server.terminate()
