@@ -114,7 +114,7 @@ class _RenderOnly(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
                 files.append(File(name, self.docs, config.site_dir, use_directory_urls=True))
         searched = [files.src_uris[name] for name in needed if paths.is_searched(name)]
         set_exclusions(searched, config)
-        self.mapped = sorted([*own, *(file for file in searched if file.inclusion.is_included())], key=file_sort_key)
+        self.mapped = sorted([*own, *Files(searched).documentation_pages()], key=file_sort_key)
         for file in files:
             if file.src_uri in self.generated and file.src_uri not in self.due:
                 file.inclusion = InclusionLevel.EXCLUDED
