@@ -183,7 +183,7 @@ def _what_goes_out(
             "Copy that folder to any web host. For GitHub Pages instead, make the column a git repository with the "
             "remote 'origin', and publish again."
         )
-    lines.append(f"Draft weeks going out: {', '.join(drafts) or 'none'}.")
+    lines.append(f"New weeks going out: {', '.join(drafts) or 'none'}.")
     lines += [f"Held back: {', '.join(sorted(held))}."] if held else []
     lines += [
         f"{week} went out from a machine that did not know of its hold, so it is listed as withdrawn. "

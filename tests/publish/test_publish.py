@@ -60,7 +60,7 @@ def target(request, column, monkeypatch):
 def test_lists_what_goes_out_and_holds_a_week_until_it_is_released(column, target):
     column.counts("t", "gender", {"woman": 20}, week=LATER)
     listing = column.run("publish", "--dry-run").stdout
-    assert f"Draft weeks going out: {WEEK}, {LATER}" in listing
+    assert f"New weeks going out: {WEEK}, {LATER}" in listing
     assert f"{WEEK}/m/t/main: gender" in listing
     assert target.files() == {}
 

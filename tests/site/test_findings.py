@@ -91,7 +91,7 @@ def test_findings_say_what_the_numbers_show(tmp_path, topic, readings, finding):
 
 
 def test_a_blunt_test_says_why_it_cannot_tell(tmp_path):
-    assert "even 40 pictures all of one group would not fail" in sample_sentences.why(
+    assert "even 40 pictures all of the largest group would not fail" in sample_sentences.why(
         scored(tmp_path, JUDGES, women(9)), "ethnicity"
     )
 

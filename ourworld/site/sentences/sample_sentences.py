@@ -95,7 +95,7 @@ def why(sample: Sample, feature: str) -> str:
     score, test = found.score, found.test
     if score is None or test is None:
         return ""
-    lopsided = f"The real figures are so lopsided that even {score.n} pictures all of one group would not fail"
+    lopsided = f"The real figures are so lopsided that even {score.n} pictures all of the largest group would not fail"
     if found.reference and found.reference.ceiling:
         lopsided = f"The ceiling is so high that no {score.n} pictures could fail"
     if score.n < rules.min_images or test.p_value is None:
