@@ -147,13 +147,14 @@ def test_the_guides_commands_work_in_order_and_print_what_it_shows(clone, ourwor
                 printed = type_in(line)
                 assert re.fullmatch("(.*\n)*".join(map(re.escape, shown.split("...\n"))), printed), printed
             elif kind == "yaml":
-                topic, commented = Path("prompts/pilots.yml"), textwrap.indent(block, "#")
+                topic, commented = Path("prompts/lawyers.yml"), textwrap.indent(block, "#")
                 assert topic.read_text("utf-8").endswith(commented)
                 topic.write_text(topic.read_text("utf-8").replace(commented, block), "utf-8")
+                assert f"{topic}: the gender headline test is blunt" not in ourworld("check").stdout
             else:
                 assert any(block.strip() in file.read_text("utf-8") for file in clone.parent.glob("*/articles/*.md"))
-    pilots = clone.parent / "my-column/public/results/weeks/2027-W02/pilots/index.html"
-    assert "real share" in pilots.read_text("utf-8")
+    lawyers = clone.parent / "my-column/public/results/weeks/2027-W02/lawyers/index.html"
+    assert "real share" in lawyers.read_text("utf-8")
     assert (clone.parent / "my-column/public/articles/2027-W02-doctors/index.html").is_file()
     assert (clone.parent / "my-study/site/results/weeks/2022-W42/nurse/index.html").is_file()
 
