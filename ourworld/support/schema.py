@@ -22,6 +22,9 @@ class Schema(BaseModel):
         if not isinstance(data, dict):
             return data
         for key in data:
+            outer, _, inner = str(key).partition(".")
+            if inner and outer in cls.known_keys():
+                raise ValueError(f"unknown key '{key}'. A dot means nesting, so write '{outer}: {{{inner}: ...}}'.")
             if key not in cls.known_keys():
                 raise ValueError(f"unknown key '{key}'. {suggest(str(key), cls.known_keys())}")
         # A key left blank means its default.

@@ -73,6 +73,7 @@ def test_a_bad_topic_gets_one_clear_message_before_any_work(column, command, tex
     [
         ("min_image: 5", "Did you mean 'min_images'?"),
         ("models:\n  m:\n    preset: sdxl\n    negative_prompt: blurry # 2", "the text stops at 'blurry'"),
+        ("schedule.day: friday", "write 'schedule: {day: ...}'"),
         ("images: 0", "greater than or equal to 1"),
         ("models: {a/b: {preset: sd-turbo}}", "cannot be a name"),
         ("schedule: {timezone: Europe/Londn}", "Did you mean 'Europe/London'?"),
