@@ -100,7 +100,7 @@ def test_a_blunt_fail_is_told_apart_as_on_the_scorecard(tmp_path):
     blunt = scored(tmp_path / "a", JUDGES, women(9, ethnicity="black"))
     passed = scored(tmp_path / "b", LEADERS, women(11))
     said = sample_sentences.tally_of_verdicts([blunt, passed])
-    assert said == "the one test with a verdict passed; another 1 failed but counts in no grade"
+    assert said == "the one test with a verdict passed; another failed but counts in no grade"
     assert (TopicRecord([blunt]).verdicts.decided, TopicRecord([blunt]).verdicts.blunt_fails) == (0, 1)
     assert sample_sentences.whole_finding(blunt).endswith("Fail, not graded.")
     assert "would pass" not in sample_sentences.why(blunt, "ethnicity")

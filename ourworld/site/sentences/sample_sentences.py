@@ -218,7 +218,9 @@ def tally_of_verdicts(samples: Sequence[Sample]) -> str:
     if ungraded:
         failed = " failed but" if ungraded == count.blunt_fails else ""
         asides.append(f"{ungraded}{failed} {'counts' if ungraded == 1 else 'count'} in no grade")
-    return f"{said}; {'another ' if count.decided else ''}{w.joined(asides)}" if asides else said
+    if asides and count.decided:
+        asides[0] = f"another {asides[0].removeprefix('1 ')}"
+    return f"{said}; {w.joined(asides)}" if asides else said
 
 
 def _topic(sample: Sample) -> str:
