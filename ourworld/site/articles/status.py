@@ -82,6 +82,8 @@ def describe_articles(going: Results, live_files: Collection[str]) -> list[str]:
     if found.faults:
         raise OurworldError("\n".join([*found.faults, "Nothing was published."]))
     lines = [f"Articles going out: {listed(new)}."] if (new := _new_or_edited(going, placed)) else []
+    if unfinished := [_name(each.article.file) for each in placed if each.article.to_dos and not each.held]:
+        lines.append(f"Still marked TODO, which readers do not see: {listed(unfinished)}.")
     lines += [f"Held back with {joined(each.held)}: {_name(each.article.file)}." for each in placed if each.held]
     if drafts:
         lines.append(f"Staying off the site, {plural(len(drafts), 'draft')}: {listed(list(map(_name, drafts)))}.")

@@ -74,11 +74,18 @@ def test_drafts_and_held_weeks_stay_off_the_site(small, ourworld):
     root = small.root
     write(root, "Unfinished {{ grid('nothing') }}", "secret", title="Unfinished", draft="true")
     write(root, "{{ trend('leaders') }}", "later", title="Embargoed")
-    write(root, "{{ finding('leaders') }} See [my own page](own.html).", "earlier", week="2026-W53", date="2026-12-30")
+    write(
+        root,
+        "{{ finding('leaders') }} See [my own page](own.html).\n\n<!-- TODO: end -->",
+        "earlier",
+        week="2026-W53",
+        date="2026-12-30",
+    )
     (root / "docs" / "articles").mkdir(parents=True)
     (root / "docs" / "articles" / "own.md").write_text("# My own page")
     listing = ourworld("publish", "--hold", "2026-W52").stdout
     assert "Held back with 2026-W52: articles/later.md" in listing
+    assert "Still marked TODO, which readers do not see: articles/earlier.md." in listing
     assert sorted(each.name for each in (root / "public" / "articles").iterdir()) == ["earlier", "own"]
     published = b"".join(each.read_bytes() for each in (root / "public").rglob("*") if each.is_file())
     assert b"Embargoed" not in published
