@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from ourworld.site import paths
 from ourworld.support.files import write_file
+
+if TYPE_CHECKING:
+    from jinja2 import BytecodeCache
 
 Facts = TypeVar("Facts")
 Stamp = list[int]
@@ -77,6 +80,16 @@ def kept(folder: Path, name: str, inputs: object, work: Callable[[], Facts]) -> 
         known = json.loads(written)
     facts: Facts = known["facts"]
     return facts
+
+
+def template_cache(name: str) -> "BytecodeCache | None":
+    """Keeps compiled templates in the temporary folder. None where that cannot be used, which costs only time."""
+    from jinja2 import FileSystemBytecodeCache
+
+    try:
+        return FileSystemBytecodeCache(pattern=f"{name}-%s.cache")
+    except (OSError, RuntimeError):
+        return None
 
 
 class Part(TypedDict):

@@ -21,7 +21,7 @@ from mkdocs.structure.pages import Page
 
 from ourworld.site import paths
 from ourworld.site.config import CONFIG_FILE
-from ourworld.site.outputs import files_under
+from ourworld.site.outputs import files_under, template_cache
 from ourworld.site.own_files import HideComments
 from ourworld.support.errors import OurworldError
 from ourworld.support.files import link_or_copy
@@ -128,7 +128,7 @@ class _RenderOnly(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         return nav
 
     def on_env(self, env: jinja2.Environment, /, **_: Any) -> jinja2.Environment:
-        env.bytecode_cache = jinja2.FileSystemBytecodeCache(pattern="mkdocs-%s.cache")
+        env.bytecode_cache = template_cache("mkdocs")
         return env
 
     def on_template_context(self, context: Any, /, *, template_name: str, config: Any) -> Any:

@@ -27,6 +27,7 @@ from ourworld.site.outputs import (
     stamp_all,
 )
 from ourworld.site.own_files import keep_what_is_used
+from ourworld.support.errors import OurworldError
 from ourworld.support.files import link_or_copy, write_file
 
 MEMORY = "site-built.json"  # in the work folder
@@ -65,7 +66,13 @@ def update_site(column: ColumnFolder, outputs: Outputs) -> tuple[int, list[str]]
                     link_or_copy(site / file, staging / file)
             read = [f for f in files_under(staging) if f.endswith(".html") and not f.startswith(paths.RESULTS)]
             keep_what_is_used(staging, copied, read, outputs.links, column.settings.site.url or "")
-        found = _move_in(staging, site, found, staying)
+        try:
+            found = _move_in(staging, site, found, staying)
+        except OSError as error:
+            raise OurworldError(
+                f"{error.filename2 or error.filename}: cannot be replaced ({error.strerror}), "
+                f"so {site}/ is only partly up to date. Mend that and build again."
+            ) from None
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 

@@ -16,7 +16,7 @@ from ourworld.scoring.grades import percent
 from ourworld.site import paths, text, wording
 from ourworld.site.figures import crossing_chart, figure_images, word_figures
 from ourworld.site.figures.gap_chart import chart_of_models
-from ourworld.site.outputs import program_version
+from ourworld.site.outputs import program_version, template_cache
 from ourworld.site.sentences import crossing_sentences, gap_sentences, sample_sentences, word_sentences
 
 _HERE = Path(__file__).parent
@@ -45,7 +45,7 @@ def templates() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"ourworld-{program_version()}-%s.cache"),
+        bytecode_cache=template_cache(f"ourworld-{program_version()}"),
     )
     environment.globals.update(
         url=_url, paths=paths, text=text, w=wording, percent=percent, iso_date=date.fromisoformat

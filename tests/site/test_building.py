@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from itertools import pairwise
@@ -377,6 +378,17 @@ def test_a_failed_build_leaves_the_last_good_site(simulator):
     build(root)
     assert "site/results/weeks/2027-W01/leaders/index.html" in mentions(root, "Who we are")
     assert "site/results/weeks/2027-W02/leaders/index.html" in mentions(root, "Who we are")
+
+
+def test_a_site_that_cannot_be_replaced_is_named_and_a_useless_temporary_folder_is_no_fault(
+    empty, tmp_path, monkeypatch
+):
+    root = shutil.copytree(empty, tmp_path / "column")
+    monkeypatch.setattr(tempfile, "tempdir", str(root / "ourworld.yml"))
+    (root / "site/404.html").unlink()
+    (root / "site/404.html").mkdir()
+    with pytest.raises(OurworldError, match=r"site/404\.html: cannot be replaced.*only partly up to date"):
+        build(root)
 
 
 def test_older_weeks_shrink_to_fit_the_budget_and_keep_their_links(tmp_path):
