@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import re
 import shutil
 from collections.abc import Collection, Mapping
 from contextlib import nullcontext
@@ -13,7 +14,7 @@ from more_itertools import chunked
 
 from ourworld.column.folder import ColumnFolder
 from ourworld.site import paths, workers
-from ourworld.site.config import CONFIG_FILE, files_named_in
+from ourworld.site.config import CONFIG_FILE, INHERITED, files_named_in
 from ourworld.site.outputs import (
     MARK,
     Outputs,
@@ -89,11 +90,19 @@ def _frame(column: ColumnFolder, outputs: Outputs, own: Collection[str]) -> str:
             program_version(),
             (column.root / CONFIG_FILE).read_bytes(),
             [stamp_all(path) for path in files_named_in(column.root / CONFIG_FILE)],
+            _titles_in_menu(column, outputs),
             sorted((file, stamp(outputs.docs / file)) for file in own),
             sorted(item for item in outputs.files.items() if item[0].startswith(paths.THEME)),
             [version(package) for package in ("mkdocs", "mkdocs-material", "markdown")],
         )
     )
+
+
+def _titles_in_menu(column: ColumnFolder, outputs: Outputs) -> list[list[bytes]]:
+    """Of the generated pages that the settings name, since every page's menu may show them."""
+    settings = (column.root / CONFIG_FILE).read_bytes() + (outputs.docs / INHERITED).read_bytes()
+    named = outputs.files.keys() & {name.decode() for name in re.findall(rb"\w[\w./-]*\.md", settings)}
+    return [re.findall(rb"(?m)^title: .*", (outputs.docs / file).read_bytes()) for file in sorted(named)]
 
 
 def _stamps(site: Path) -> dict[str, Stamp | None]:

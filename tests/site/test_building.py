@@ -167,6 +167,9 @@ def test_a_columns_own_menu_theme_and_exclusions_hold_in_every_build(simulator):
     assert review.read_text().endswith(": Latest, Corporate leaders, First, ")
     assert not (root / "site/results/words/index.html").exists()
     assert "results/words/" not in (root / "site/sitemap.xml").read_text()
+    (root / "prompts/leaders.yml").write_text(LEADERS.replace("Corporate leaders", "Chiefs"))
+    build(root)
+    assert (root / "site/results/data/index.html").read_text() == "Data: Latest, Chiefs, First, "
     (root / "theme/main.html").write_text("Restyled")
     build(root)
     assert review.read_text() == "Restyled"
