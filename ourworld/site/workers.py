@@ -25,7 +25,8 @@ def workers() -> Iterator["Executor"]:
     # A forked process hangs on its first chart if this one has drawn any.
     pool = ProcessPoolExecutor(COUNT, get_context("spawn"), _follow_parent, gc.get_threshold())
     try:
-        with _deaf_to_ctrl_c():
+        # They start deaf too, so print nothing if Ctrl-C comes while they load. It is for this process to answer.
+        with _deaf_to(signal.SIGINT):
             for _ in range(COUNT):
                 pool.submit(int)  # starts a process
         yield pool
@@ -34,20 +35,22 @@ def workers() -> Iterator["Executor"]:
             "A process that shared the build was ended, perhaps for lack of memory. The last site stays. Build again."
         ) from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        # If this wait were cut short, they would never be told to end, and Python would wait for them at exit.
+        with _deaf_to(signal.SIGINT), _deaf_to(signal.SIGTERM):
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A process started in the block stays so, even while it is still loading. Ctrl-C is for its parent to answer."""
+def _deaf_to(number: signal.Signals) -> Iterator[None]:
+    """Ignores the signal during the block."""
     if threading.current_thread() is not threading.main_thread():
         yield  # no other thread may set a handler
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    handler = signal.signal(number, signal.SIG_IGN)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.signal(number, handler)
 
 
 def _follow_parent(*thresholds: int) -> None:

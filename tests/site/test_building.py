@@ -105,6 +105,18 @@ def test_workers_pass_over_ctrl_c_from_their_start_and_the_loss_of_one_is_said_p
     assert answered
 
 
+def test_a_second_ctrl_c_does_not_leave_the_program_waiting_for_its_workers():
+    script = (
+        "import os, signal; from ourworld.site.workers import workers\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "with workers() as pool:\n"
+        "    pool.submit(int).result()\n"
+        "    job = pool.submit(os.system, f'sleep 0.5; kill -INT {os.getpid()}; sleep 0.5')\n"
+        "    while not job.running(): pass"
+    )
+    subprocess.run([sys.executable, "-c", script], timeout=60, check=True)
+
+
 def test_a_build_that_waits_for_another_reads_the_archive_afterwards(simulator, ourworld, monkeypatch):
     def load_results(column):
         raise OurworldError(f"locked: {column.site_lock.is_locked}")
