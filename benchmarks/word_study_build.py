@@ -3,12 +3,11 @@
 import argparse
 import json
 import random
-import resource
-import time
 from pathlib import Path
 
 import time_machine
 
+from benchmarks.site_build import BUILD, measure
 from ourworld.domain.codes import Reading
 from ourworld.domain.features import CATEGORIES
 from ourworld.domain.names import EVERYTHING
@@ -16,7 +15,6 @@ from ourworld.jobs.freezing import SampleFactory
 from ourworld.jobs.planning import plan
 from ourworld.results import load_results
 from ourworld.results.word_studies import word_findings
-from ourworld.studies import build_with_studies
 from tests.harness.columns import new_column
 from tests.harness.people import certain_person
 from tests.harness.simulator import Simulator
@@ -48,13 +46,10 @@ def main() -> None:
             for record in plan(SampleFactory(simulator.column), simulator.archive, EVERYTHING):
                 readings = [person(rng, record.variant) for _ in range(record.size)]
                 simulator.add(record.key, readings, screening=record.screening)
-    results, start = load_results(simulator.column), time.process_time()
+    results = load_results(simulator.column)
     found = sorted({each.word for each in word_findings(results) if each.found})
-    analysed = time.process_time()
-    build_with_studies(results)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    print(f"{len(results.samples):,} samples. Found: {', '.join(found) or 'nothing'}")
-    print(f"Findings {analysed - start:.1f} s, whole site {time.process_time() - analysed:.0f} s, {megabytes:.0f} MB")
+    print(f"{len(results.samples):,} samples. Found: {', '.join(found) or 'nothing'}", flush=True)
+    measure("first build", BUILD, arguments.folder)
 
 
 if __name__ == "__main__":

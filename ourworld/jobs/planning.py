@@ -18,7 +18,7 @@ from ourworld.jobs.screening import due_for_studies
 from ourworld.support.report import duration, plural
 
 TRY_SEEDS = range(1, 101)  # kept for `try`, so that tuning a prompt never shows a week's images in advance
-SECONDS_TO_CODE = 1  # an image, very roughly, on a laptop
+SECONDS_TO_CODE = 2  # an image, very roughly, on a laptop
 
 
 def seed_for(week: str, topic: str, number: int) -> int:
