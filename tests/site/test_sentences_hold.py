@@ -132,6 +132,7 @@ def test_a_weeks_count_of_verdicts_is_that_of_the_tests_table(results):
         passed, too_few = ((tests.verdict == verdict).sum() for verdict in ("pass", "too few"))
         fails = tests[tests.verdict == "fail"]
         assert said.startswith(f"{passed or 'none'} of {passed + (~fails.blunt).sum()} tests passed")
+        said = re.sub(r"another (?!\d)", "another 1 ", said)
         assert (f" {too_few} had too few" in said) == (too_few > 0)
         assert (f" {fails.blunt.sum()} failed but" in said) == fails.blunt.any()
 
