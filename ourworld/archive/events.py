@@ -104,7 +104,7 @@ def _count_in_words(score: FeatureScore) -> str | None:
 
 def images_and_coded(scores: Scores) -> tuple[int, int]:
     """How many images a sample has, and how many of them are coded."""
-    return scores.drawn + scores.blocked + scores.broken, scores.drawn - scores.uncoded
+    return scores.asked, scores.drawn - scores.uncoded
 
 
 class PublishedSample(BaseModel):

@@ -96,6 +96,11 @@ class Scores(BaseModel):
     features: dict[str, FeatureScore] = {}
     unmatched: list[tuple[int, str]] = []  # image and feature of each correction whose person recoding lost
 
+    @property
+    def asked(self) -> int:
+        """The images that were asked for and answered, with or without a picture."""
+        return self.drawn + self.blocked + self.broken
+
 
 def join_place(image: int, person: int | None) -> str:
     return f"{image}.{person or ''}"

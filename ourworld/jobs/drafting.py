@@ -9,11 +9,11 @@ from zoneinfo import ZoneInfo
 
 from more_itertools import map_reduce
 
-from ourworld.domain.names import MAIN
 from ourworld.domain.weeks import quarter_before
 from ourworld.results import Results, Sample
 from ourworld.results.findings import count_verdicts, features_in_order, finding_of, lead_feature
 from ourworld.results.gaps import leading_gaps
+from ourworld.results.sample import main_samples
 from ourworld.results.trends import series_of
 from ourworld.results.variants import pairs_with_main
 from ourworld.site import paths
@@ -30,7 +30,7 @@ _MOST_WORDINGS = 3
 
 def draft_topic(results: Results, topic: str, week: str | None) -> Path:
     """Writes a draft on the topic's latest week, unless one is named."""
-    main = [sample for sample in results.samples if sample.key.variant == MAIN]
+    main = main_samples(results.samples)
     own = [sample for sample in main if sample.key.topic == topic]
     if not own:
         topics = sorted({sample.key.topic for sample in main})
@@ -48,7 +48,7 @@ def draft_topic(results: Results, topic: str, week: str | None) -> Path:
 
 
 def draft_quarter(results: Results, quarter: str) -> Path:
-    main = [sample for sample in results.samples if sample.key.variant == MAIN]
+    main = main_samples(results.samples)
     samples = [sample for sample in main if sample.quarter == quarter]
     if not samples:
         quarters = dict.fromkeys(sample.quarter for sample in reversed(main))

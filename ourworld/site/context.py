@@ -17,6 +17,7 @@ from ourworld.column.settings import Settings
 from ourworld.domain.names import MAIN, SampleKey
 from ourworld.results import Results, Sample
 from ourworld.results.findings import features_in_order
+from ourworld.results.sample import main_samples
 from ourworld.results.trends import Series, series_of
 from ourworld.site import paths, previews, text, wording
 from ourworld.site.grids import Gallery, Grid
@@ -92,7 +93,7 @@ class Site:
 
     @cached_property
     def main(self) -> list[Sample]:
-        return [sample for sample in self.results.samples if sample.key.variant == MAIN]
+        return main_samples(self.results.samples)
 
     @cached_property
     def weeks(self) -> dict[str, list[Sample]]:

@@ -37,7 +37,7 @@ _BATCH = 150  # MkDocs holds every page in memory until it has finished
 
 
 def update_site(column: ColumnFolder, outputs: Outputs) -> tuple[int, list[str]]:
-    """Returns the site's size in bytes and MkDocs' warnings. On any failure the last good site stays."""
+    """Returns the site's size in bytes and MkDocs' warnings. Until all is staged, the last site stays whole."""
     site, memory = column.root / "site", column.work_folder / MEMORY
     staging = column.work_folder / "site-next"  # on the same disk as the site, so that moving a file is a rename
     if site.is_symlink():

@@ -2,7 +2,6 @@
 
 import os
 import random
-from pathlib import Path
 
 from lxml import html
 
@@ -43,7 +42,7 @@ def rendered(file):
     root = file.parents[1]
     results = results_of(root)
     sheets = {sample.key: ContactSheet([], 1, False) for sample in results.samples}
-    site = Site(results, Outputs(root / ".ourworld" / "scratch", Path("none"), str), sheets, {})
+    site = Site(results, Outputs(root / ".ourworld" / "scratch", None, str), sheets, {})
     placed = place_calls(read_article(file), Known(results))
     return html.fragment_fromstring(body_of(site, placed, root / ".ourworld" / "calls.json").html)
 

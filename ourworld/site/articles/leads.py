@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from ourworld.domain.names import MAIN
 from ourworld.results import Results, Sample
 from ourworld.results.comparison import compare_models, revisions_of
 from ourworld.results.crossings import Crossing, quarter_crossings
 from ourworld.results.findings import features_in_order
+from ourworld.results.sample import main_samples
 from ourworld.results.tracking import tracking_of
 from ourworld.results.trends import series_of
 from ourworld.results.word_studies import word_findings
@@ -42,7 +42,7 @@ class _Quarter(NamedTuple):
 
 
 def _main_by_model(samples: list[Sample]) -> dict[str, list[Sample]]:
-    return map_reduce((each for each in samples if each.key.variant == MAIN), lambda sample: sample.key.model)
+    return map_reduce(main_samples(samples), lambda sample: sample.key.model)
 
 
 def _words(quarter: _Quarter) -> Iterator[Lead]:

@@ -32,7 +32,7 @@ class Previewer:
     def site(self) -> Site:
         """One that writes into the folder."""
         state = partial(source_state, self.results.column.root, {})
-        return Site(self.results, Outputs(self.folder, self.folder / "unused.json", state), self.built.sheets, {})
+        return Site(self.results, Outputs(self.folder, None, state), self.built.sheets, {})
 
     def write(self, file: Path) -> list[str]:
         """Writes the article's page, or one that shows its faults. Returns those, or any warnings."""

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
+from ourworld.results.sample import main_samples
 from ourworld.results.word_studies import Study, outside_studies, studies_of
 from ourworld.results.words import PAGE_COLUMNS, WordFinding, by_word, contrasts_of, ranked, swaps_of, variant_findings
 from ourworld.site import paths
@@ -92,7 +93,7 @@ def _families(pinned: Pinned, samples: list[Sample]) -> Iterable[_Family]:
     yield _Family("", None, [varied[key] for key in sorted(varied)], words)
     for study in studies:
         own = [sample for sample in study.own(samples) if not sample.header.screening]
-        plain, words = [sample for sample in own if sample.key.variant == MAIN], {}
+        plain, words = main_samples(own), {}
         for sample in own:
             if entry := study.file.entry_of.get(sample.key.variant):
                 words.setdefault(entry.casefold(), list(plain)).append(sample)

@@ -4,8 +4,8 @@ import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from ourworld.domain.names import MAIN
 from ourworld.results.findings import most_striking
+from ourworld.results.sample import main_samples
 from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.articles.pages import Card
@@ -44,7 +44,7 @@ def write_feed(site: Site, articles: Sequence[Card]) -> None:
         entry.title(f"Week of {w.week_name(week)}")
         entry.link(href=link(paths.week(week)), rel="alternate")
         entry.updated(max(sample.changed for sample in samples))
-        main = [sample for sample in samples if sample.key.variant == MAIN] or samples
+        main = main_samples(samples) or samples
         striking = map(sample_sentences.whole_finding, most_striking(main)[:_FINDINGS])
         entry.summary(plain(" ".join([week_finding(samples), *striking])))
     for card in reversed(articles[:_ARTICLES]):

@@ -8,6 +8,7 @@ from ourworld.domain.names import MAIN
 from ourworld.domain.weeks import quarter_of
 from ourworld.results import Sample
 from ourworld.results.findings import most_striking
+from ourworld.results.sample import main_samples
 from ourworld.results.standings import standings_of
 from ourworld.results.trends import TrendMark
 from ourworld.site import paths
@@ -39,7 +40,7 @@ def _write_page(site: Site, articles: Sequence[Card]) -> None:
     week = next((week for week in newest if any(sample.graded for sample in site.weeks[week])), newest[0])
     samples, quarterly = site.weeks[week], with_quarter_before(site, quarter_of(week))
     standings, ranked = site.once(standings_of, quarterly), most_striking(samples)
-    main = [sample for sample in ranked if sample.key.variant == MAIN] or ranked
+    main = main_samples(ranked) or ranked
     now = {(sample.key.model, sample.key.topic) for sample in samples}
     pictured = [
         sample for sample in site.results.samples if sample.key.week <= week and site.sheets[sample.key].numbers
@@ -77,7 +78,7 @@ def _changes(site: Site, samples: Sequence[Sample]) -> Iterator[tuple[str, str, 
     """A link, its words and a sentence. A verdict that merely flips from one week to the next is not news."""
     recent = list(site.weeks)[-_RECENT_WEEKS:]
     new: dict[tuple[str, str, str], None] = {}
-    for sample in (each for each in samples if each.key.variant == MAIN):
+    for sample in main_samples(samples):
         key, header = sample.key, sample.header
         own = [each for each in site.topics[key.topic] if (each.key.model, each.key.variant) == (key.model, MAIN)]
         steps, marks = site.kept(f"news-{key.topic}-{key.model}", own, _news)

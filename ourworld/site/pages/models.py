@@ -2,9 +2,9 @@
 
 from more_itertools import map_reduce
 
-from ourworld.domain.names import MAIN
 from ourworld.results.crossings import with_pictures
 from ourworld.results.findings import most_striking
+from ourworld.results.sample import main_samples
 from ourworld.results.standings import standings_of
 from ourworld.site import paths
 from ourworld.site import wording as w
@@ -38,7 +38,7 @@ def _write_model(site: Site, model: str, has_rivals: bool, models_drawing: dict[
         for quarter in reversed(site.quarters)
         for standing in site.once(standings_of, with_quarter_before(site, quarter)).models
     ]
-    main = [sample for sample in samples if sample.key.variant == MAIN] or samples
+    main = main_samples(samples) or samples
     latest = sorted(
         {sample.key.topic: sample for sample in main}.values(), key=lambda sample: sample.header.title.casefold()
     )

@@ -7,6 +7,7 @@ from more_itertools import map_reduce
 from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.results.findings import features_in_order, lead_feature, most_striking
+from ourworld.results.sample import main_samples
 from ourworld.site import paths, text
 from ourworld.site.context import Site
 from ourworld.site.downloads import write_table
@@ -23,7 +24,7 @@ def write(site: Site) -> None:
 
 def _write_topic(site: Site, topic: str) -> list[str]:
     samples = site.topics[topic]
-    main = [sample for sample in samples if sample.key.variant == MAIN] or samples
+    main = main_samples(samples) or samples
     latest = [sample for sample in main if sample.key.week == main[-1].key.week]
     models = sorted({sample.key.model for sample in samples})
     every = [series for model in models for series in site.series(topic, model).values()]
@@ -68,7 +69,7 @@ def refusals(samples: Sequence[Sample]) -> list[tuple[Sample, int, int]]:
 
     def counts(own: list[Sample]) -> tuple[Sample, int, int]:
         scores = [sample.scores for sample in own]
-        return own[-1], sum(s.blocked for s in scores), sum(s.drawn + s.blocked + s.broken for s in scores)
+        return own[-1], sum(s.blocked for s in scores), sum(s.asked for s in scores)
 
     asked = map_reduce((sample for sample in samples if sample.setup.kind == "generated"), wording)
     return [counts(own) for _, own in sorted(asked.items())]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from more_itertools import map_reduce
 
-from ourworld.domain.names import MAIN
 from ourworld.results import Sample
 from ourworld.results.findings import most_striking
+from ourworld.results.sample import main_samples
 from ourworld.site import paths
 from ourworld.site import wording as w
 from ourworld.site.context import Site
@@ -23,7 +23,7 @@ def write(site: Site) -> None:
 
 
 def week_finding(samples: Sequence[Sample]) -> str:
-    main = [sample for sample in samples if sample.key.variant == MAIN]
+    main = main_samples(samples)
     topics, models = ({getattr(sample.key, part) for sample in main or samples} for part in ("topic", "model"))
     scope = f"{w.plural(len(topics), 'topic')} and {w.plural(len(models), 'model')}"
     return f"Over {scope}, {sample_sentences.tally_of_verdicts(main) if main else 'only other wordings were tried'}."

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ourworld.domain.names import MAIN
 from ourworld.results.comparison import Contender, ModelComparison
 from ourworld.results.gaps import Gap, TypicalGap, widest_clear_gap
+from ourworld.results.sample import main_samples
 from ourworld.results.shares import wide_range
 from ourworld.results.standings import Movement, Standing, Standings
 from ourworld.scoring.grades import Grade, percent
@@ -86,7 +86,7 @@ def quarter_summary(found: Standings, *, under_headline: bool = False) -> str:
     """A quarter's scores, and which model is closest to reality."""
     graded = found.graded
     if not graded:
-        tests = sample_sentences.tally_of_verdicts([sample for sample in found.samples if sample.key.variant == MAIN])
+        tests = sample_sentences.tally_of_verdicts(main_samples(found.samples))
         why = "No model has enough results for a grade yet." if found.models else "These results count in no grade."
         return f"In {w.quarter_name(found.quarter)}, {tests}. {why}"
     if len(graded) == 1:

@@ -153,7 +153,7 @@ def not_counted(sample: Sample) -> str:
 
 def left_out(sample: Sample) -> str:
     scores = sample.scores
-    asked = scores.drawn + scores.blocked + scores.broken
+    asked = scores.asked
     gaps = [
         f"{count} {what}"
         for count, what in (

@@ -193,7 +193,7 @@ def _refusals(site: Site, plan: ReadingPlan) -> list[RefusalComparison]:
     for own in map_reduce(samples, lambda sample: (sample.key.topic, sample.key.model)).values():
         first, *rest = sorted({each.key.variant: each for each in own}.values(), key=lambda s: s.key.variant != MAIN)
         for pair in ([first, other] for other in rest):
-            counts = [(s.scores.blocked, s.scores.blocked + s.scores.drawn + s.scores.broken) for s in pair]
+            counts = [(s.scores.blocked, s.scores.asked) for s in pair]
             shares = [share_from_count("blocked", blocked, asked, asked) for blocked, asked in counts]
             found.append(RefusalComparison(pair, counts, compare_shares(*shares)))
     corrected = holm([each.difference for each in found])
